@@ -1,0 +1,79 @@
+//! Makes any binary a tool host.
+//!
+//! ```no_run
+//! # fn toolbox() -> toolwright::Toolbox { toolwright::Toolbox::builder().build().unwrap() }
+//! #[tokio::main]
+//! async fn main() -> std::process::ExitCode {
+//!     toolwright::cli::run(toolbox()).await
+//! }
+//! ```
+
+mod call;
+mod list;
+
+use std::error::Error;
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::{Language, Provider, Toolbox};
+
+type Exit = Result<ExitCode, Box<dyn Error + Send + Sync>>;
+
+#[derive(Parser)]
+#[command(about = "Lists, exports and calls this program's tools")]
+struct Line {
+    #[command(subcommand)]
+    command: Command,
+    /// The language of the built-in wording.
+    #[arg(long, global = true, value_enum, default_value_t)]
+    lang: Language,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Lists each tool with its policy.
+    List,
+    /// Prints the tool definitions for a provider.
+    Schema {
+        #[arg(long, value_enum)]
+        provider: Provider,
+    },
+    /// Prints the system-prompt clauses.
+    Prompt,
+    /// Calls a tool. The model's text goes to standard output, and the person's to standard error.
+    Call(call::Options),
+}
+
+/// Runs the command on this process's command line.
+///
+/// The exit code is 0 for success, 1 if a call failed, and 2 if the command could not be carried out.
+pub async fn run(toolbox: Toolbox) -> ExitCode {
+    let Line { command, lang } = Line::parse();
+    let chat = toolbox.conversation().language(lang);
+    let exit = match command {
+        Command::List => print(&list::render(&toolbox)),
+        Command::Schema { provider } => {
+            chat.export(provider).map_err(Into::into).and_then(|tools| print(&format!("{tools:#}")))
+        }
+        Command::Prompt => print(&chat.system_prompt()),
+        Command::Call(options) => call::run(&toolbox, &chat, options).await,
+    };
+    exit.unwrap_or_else(|error| {
+        eprintln!("error: {error}");
+        ExitCode::from(2)
+    })
+}
+
+/// Prints `text` as a line. A reader that has seen enough, such as `head`, is no error.
+fn print(text: &str) -> Exit {
+    match writeln!(io::stdout(), "{}", text.strip_suffix('\n').unwrap_or(text)) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(ExitCode::SUCCESS),
+    }
+}
+
+fn read_input() -> Result<String, String> {
+    io::read_to_string(io::stdin()).map_err(|error| format!("cannot read standard input: {error}"))
+}

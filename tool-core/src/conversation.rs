@@ -1,0 +1,189 @@
+//! The handle that a host keeps for one person's conversation with a model.
+
+use std::fmt;
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use crate::dispatch::{self, Request, Session, SettleError};
+use crate::event::Events;
+use crate::guard::BreakerStatus;
+use crate::outcome::Outcome;
+use crate::prompt;
+use crate::provider::{self, ExportError, Provider};
+use crate::tool::ToolInfo;
+use crate::wording::{Language, Words};
+
+/// One person's calls: who they are, what they may use, and the guard against a model that loops.
+///
+/// ```
+/// # async fn run(toolbox: toolwright::Toolbox) {
+/// let chat = toolbox.conversation().tenant("acme").user("u_42").allow(["weather"]);
+/// let outcome = chat.call("weather", r#"{"city":"Lisbon"}"#).await;
+/// # }
+/// ```
+///
+/// Clones are the same conversation, until one is given another id, tenant or user: that makes it a new one.
+#[derive(Clone)]
+#[must_use]
+pub struct Conversation {
+    pub(crate) session: Arc<Session>,
+}
+
+impl Conversation {
+    pub(crate) fn new(toolbox: &Session) -> Self {
+        Self { session: Arc::new(Session { live: Some(Arc::default()), ..toolbox.clone() }) }
+    }
+
+    fn with(mut self, change: impl FnOnce(&mut Session)) -> Self {
+        change(Arc::make_mut(&mut self.session));
+        self
+    }
+
+    /// One person's events, halt and failures must never be another's.
+    fn identified(self, field: impl FnOnce(&mut Session) -> &mut Option<String>, value: String) -> Self {
+        self.with(|session| {
+            let is_shared = session.live.as_ref().is_some_and(|live| Arc::strong_count(live) > 1);
+            let field = field(session);
+            let is_another = field.as_ref().map_or(is_shared, |old| *old != value);
+            *field = Some(value);
+            if is_another {
+                session.live = Some(Arc::default());
+            }
+        })
+    }
+
+    /// Sets the id that events carry.
+    pub fn id(self, id: impl Into<String>) -> Self {
+        self.identified(|session| &mut session.id, id.into())
+    }
+
+    /// Sets the tenant, which keeps cached results and `once_per` claims apart.
+    pub fn tenant(self, tenant: impl Into<String>) -> Self {
+        self.identified(|session| &mut session.tenant, tenant.into())
+    }
+
+    /// Sets the user, which keeps personal cached results and `once_per` claims apart.
+    pub fn user(self, user: impl Into<String>) -> Self {
+        self.identified(|session| &mut session.user, user.into())
+    }
+
+    /// Supplies the value for `#[context]` parameters of type `&T`.
+    pub fn context<T: Send + Sync + 'static>(self, value: T) -> Self {
+        self.with(|session| session.context.insert(value))
+    }
+
+    /// Sets the language of the built-in wording, for the model and the person.
+    pub fn language(self, language: Language) -> Self {
+        self.with(|session| session.language = language)
+    }
+
+    /// Limits the conversation to these tools, everywhere: exports, clauses, calls, fallbacks and suggestions.
+    ///
+    /// A second use narrows it further. A tool that is only a fallback goes with the tool that it serves.
+    pub fn allow(self, tools: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        self.with(|session| {
+            let mut allowed = vec![false; session.registry.entries.len()];
+            for entry in tools.into_iter().filter_map(|name| session.find(name.as_ref())) {
+                allowed[entry.index] = true;
+            }
+            session.allowed = Some(allowed);
+        })
+    }
+
+    /// Refuses every call after this many. Nested calls, retries and fallbacks do not count.
+    pub fn call_budget(self, calls: u64) -> Self {
+        self.with(|session| session.call_budget = Some(calls))
+    }
+
+    /// Calls `tool` with the model's argument text. Whatever happens, the outcome has text for the model.
+    #[inline]
+    pub fn call<'a>(&'a self, tool: &'a str, arguments: &'a str) -> impl Future<Output = Outcome> + Send + 'a {
+        self.run(Request::new(tool, arguments))
+    }
+
+    /// Calls `tool` with arguments that are already parsed.
+    pub fn call_value<'a>(
+        &'a self,
+        tool: &'a str,
+        arguments: &Value,
+    ) -> impl Future<Output = Outcome> + Send + use<'a> {
+        self.run(Request::with_value(tool, arguments))
+    }
+
+    /// Makes a call that has an id or can be cancelled.
+    #[inline]
+    pub fn run<'a>(&'a self, request: Request<'a>) -> impl Future<Output = Outcome> + Send + 'a {
+        dispatch::call(&self.session, request)
+    }
+
+    /// Makes the calls of one response, and gives their outcomes in order.
+    ///
+    /// Reads run concurrently, never across a write. Writes run one at a time, each after the last has really ended.
+    pub async fn run_all(&self, requests: Vec<Request<'_>>) -> Vec<Outcome> {
+        dispatch::call_all(&self.session, requests).await
+    }
+
+    /// Cancels the calls in flight. Later ones run as usual.
+    pub fn cancel(&self) {
+        self.session.live.iter().for_each(|live| live.cancel());
+    }
+
+    /// Whether a privacy failure has ended this conversation.
+    pub fn is_halted(&self) -> bool {
+        self.session.is_halted()
+    }
+
+    /// Tells the [advisor](crate::ToolboxBuilder::advisor) what the conversation is about, from now on.
+    pub fn set_background(&self, text: impl Into<String>) {
+        if let Some(live) = &self.session.live {
+            *live.background.lock() = Some(text.into());
+        }
+    }
+
+    /// Settles a `once_per` write whose outcome is unknown: with its `result` if it happened, or with `None` if not.
+    pub async fn settle(&self, tool: &str, arguments: &Value, result: Option<&Value>) -> Result<(), SettleError> {
+        dispatch::settle(&self.session, tool, &arguments.to_string(), result.map(Value::to_string)).await
+    }
+
+    /// The `tools` value of a request to `provider`, for the tools that this conversation allows.
+    pub fn export(&self, provider: Provider) -> Result<Value, ExportError> {
+        provider::export(&self.session, provider)
+    }
+
+    /// The clauses on failure for those tools, in this conversation's language.
+    pub fn system_prompt(&self) -> String {
+        prompt::clauses(&self.session)
+    }
+
+    /// The tools that the model may call in this conversation.
+    pub fn tools(&self) -> impl Iterator<Item = &ToolInfo> {
+        self.session.exported().map(|entry| &entry.info)
+    }
+
+    /// The breaker of `tool` that this conversation's tenant meets.
+    pub fn breaker(&self, tool: &str) -> Option<BreakerStatus> {
+        self.session.breaker(tool)
+    }
+
+    /// The events of this conversation's calls from now on.
+    pub fn events(&self) -> Events {
+        self.session.events()
+    }
+
+    /// The wording of this conversation.
+    pub fn words(&self) -> Words<'_> {
+        self.session.words()
+    }
+}
+
+impl fmt::Debug for Conversation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Session { id, tenant, user, .. } = self.session.as_ref();
+        f.debug_struct("Conversation")
+            .field("id", id)
+            .field("tenant", tenant)
+            .field("user", user)
+            .finish_non_exhaustive()
+    }
+}

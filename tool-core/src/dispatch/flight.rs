@@ -1,0 +1,335 @@
+//! One call from its start to its outcome, which is reported even if the call is dropped.
+
+use std::hash::BuildHasher;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use super::claim::Claim;
+use super::nested::Lineage;
+use super::reading::Repaired;
+use super::report::{self, Reporter};
+use super::running::{Ended, Straggler};
+use super::scope::{Clock, Scope};
+use super::{Entry, Request, Session};
+use crate::arguments::{Flaws, Problem, Repair, nearest};
+use crate::event::EventKind;
+use crate::failure::{Cause, ErrorKind, Secrets, Stage};
+use crate::outcome::{Account, Answer, Degraded, Outcome, Tried};
+use crate::policy::Effect;
+use crate::wording::Phrase;
+
+pub type Attempted = Result<Answer, Box<Failed>>;
+
+/// Who makes a call.
+pub enum Caller<'a> {
+    Host,
+    /// The host, for one of several calls that began under this epoch.
+    Response {
+        epoch: u64,
+    },
+    /// A running function.
+    Nested {
+        scope: &'a Scope,
+        reporter: &'a Reporter,
+        lineage: &'a Lineage,
+    },
+    /// The renewal of a stale result.
+    Refresh {
+        entry: &'a Entry,
+        reporter: &'a Reporter,
+    },
+}
+
+impl<'a> Caller<'a> {
+    #[inline]
+    pub fn entry(&self) -> Option<&'a Entry> {
+        if let Self::Refresh { entry, .. } = self { Some(entry) } else { None }
+    }
+}
+
+/// One of the functions that a call runs: the tool's own, a fallback's or a `reconcile` tool's.
+pub struct Source<'a> {
+    pub entry: &'a Entry,
+    pub arguments: &'a str,
+    /// Its effect in this call. Standing in for a read is its author's word that a tool only reads.
+    pub effect: Effect,
+    /// The label for a fallback's result.
+    pub label: Option<&'a Degraded>,
+    /// For a `reconcile` tool, the write that it asks about.
+    pub about: Option<&'a Source<'a>>,
+}
+
+impl<'a> Source<'a> {
+    #[inline]
+    pub fn first(entry: &'a Entry, arguments: &'a str) -> Self {
+        Self { entry, arguments, effect: entry.info.policy.effect, label: None, about: None }
+    }
+
+    pub fn name(&self) -> String {
+        self.entry.info.name.clone()
+    }
+}
+
+/// A failure on its way up the path.
+pub struct Failed {
+    pub cause: Cause,
+    /// Whether a write may have taken effect.
+    pub is_unknown: bool,
+    pub then: Then,
+    /// Whether the retries ended at an open breaker.
+    pub met_open_breaker: bool,
+    pub straggler: Option<Straggler>,
+    pub problems: Vec<Problem>,
+    pub tried: Vec<Tried>,
+}
+
+/// How a call goes on after a source has failed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Then {
+    AsDeclared,
+    /// The advisor asks for a substitute.
+    Degrade,
+    Stop,
+}
+
+impl From<Cause> for Box<Failed> {
+    #[cold]
+    fn from(cause: Cause) -> Self {
+        let then = if cause.kind.is_final() { Then::Stop } else { Then::AsDeclared };
+        Self::new(Failed {
+            cause,
+            is_unknown: false,
+            then,
+            met_open_breaker: false,
+            straggler: None,
+            problems: Vec::new(),
+            tried: Vec::new(),
+        })
+    }
+}
+
+impl Failed {
+    /// A refusal that no other source may answer in its place.
+    pub fn finally(cause: Cause) -> Box<Self> {
+        let mut failed = Box::<Self>::from(cause);
+        failed.then = Then::Stop;
+        failed
+    }
+}
+
+pub struct Flight<'a> {
+    pub session: &'a Arc<Session>,
+    name: &'a str,
+    pub entry: Option<&'a Entry>,
+    pub scope: Scope,
+    pub reporter: Reporter,
+    /// The calls that led to this one. Kept only where a function can ask for it.
+    pub lineage: Option<Box<Lineage>>,
+    pub is_hosts: bool,
+    pub is_refresh: bool,
+    pub attempts: u32,
+    /// The `once_per` claims that the running source acts under.
+    pub claims: Vec<Arc<Claim>>,
+    /// Whether a write has started and may have had its effect.
+    pub may_have_written: bool,
+    pub unfinished: Option<Ended>,
+    is_finished: bool,
+}
+
+impl<'a> Flight<'a> {
+    #[inline]
+    pub fn begin(
+        session: &'a Arc<Session>,
+        request: &'a Request<'_>,
+        entry: Option<&'a Entry>,
+        caller: &Caller<'_>,
+    ) -> Self {
+        let epoch = if let Caller::Response { epoch } = caller { *epoch } else { session.epoch() };
+        let mut flight = Self {
+            session,
+            name: &request.tool,
+            entry,
+            scope: Scope { epoch, ..Scope::default() },
+            reporter: Reporter::default(),
+            lineage: None,
+            is_hosts: matches!(caller, Caller::Host | Caller::Response { .. }),
+            is_refresh: matches!(caller, Caller::Refresh { .. }),
+            attempts: 0,
+            claims: Vec::new(),
+            may_have_written: false,
+            unfinished: None,
+            is_finished: false,
+        };
+        if !flight.is_hosts
+            || request.details.is_some()
+            || session.has_readers()
+            || entry.is_some_and(|entry| entry.may_await_person)
+        {
+            flight.equip(request, caller);
+        }
+        flight.scope.tighten(entry.and_then(|entry| entry.info.policy.deadline));
+        flight
+    }
+
+    /// Sets up what a plain call does without.
+    fn equip(&mut self, request: &Request<'_>, caller: &Caller<'_>) {
+        let details = request.details.as_deref();
+        let (parent, lineage) = match caller {
+            Caller::Host | Caller::Response { .. } => (None, None),
+            Caller::Nested { reporter, lineage, .. } => (reporter.call(), Some(*lineage)),
+            Caller::Refresh { reporter, .. } => (reporter.call(), None),
+        };
+        if let Caller::Nested { scope, .. } = caller {
+            self.scope = (*scope).clone();
+        } else {
+            self.scope.cancel = details.and_then(|details| details.cancel.clone());
+            if self.entry.is_some_and(|entry| entry.may_await_person) {
+                self.scope.clock = Clock::pausable();
+            }
+        }
+        if lineage.is_some() || self.entry.is_some_and(|entry| entry.may_take_call) {
+            self.lineage =
+                Some(Box::new(Lineage::new(lineage, details.and_then(|details| details.idempotency_key.clone()))));
+        }
+        if self.session.has_readers() {
+            self.reporter = Reporter::start(self.session, |call| {
+                (call.tool, call.is_known, call.is_background) =
+                    (self.shown_name(), self.entry.is_some(), self.is_refresh);
+                call.parent = parent.map(|parent| parent.number);
+                call.id = details.and_then(|details| details.id.clone());
+                call.trace_id =
+                    details.and_then(|details| details.trace_id.clone()).or_else(|| parent?.trace_id.clone());
+            });
+        }
+    }
+
+    /// An invented name is a model's text, of any length.
+    fn shown_name(&self) -> String {
+        self.entry.map_or_else(|| Secrets::default().mask(self.name, 64), |entry| entry.info.name.clone())
+    }
+
+    pub fn refusal(&self, kind: ErrorKind, phrase: Phrase) -> Cause {
+        Cause::refusal(kind, self.session.words().text(phrase).into())
+    }
+
+    /// The tool, unless the call is refused before its arguments are looked at.
+    #[inline]
+    pub fn admit(&self, request: &Request<'_>) -> Result<&'a Entry, Box<Failed>> {
+        if self.session.is_halted() {
+            return Err(self.refusal(ErrorKind::Privacy, Phrase::Halted).into());
+        }
+        if let (Some(budget), Some(live), true) = (self.session.call_budget, &self.session.live, self.is_hosts)
+            && live.calls.fetch_add(1, Ordering::Relaxed) >= budget
+        {
+            return Err(Failed::finally(self.refusal(ErrorKind::Rejected, Phrase::BudgetSpent)));
+        }
+        let entry = self.entry.ok_or_else(|| self.no_such_tool())?;
+        if request.details.as_ref().is_some_and(|details| details.is_incomplete) {
+            return Err(self.refuse_arguments(entry, &Flaws::cut_off()));
+        }
+        if self.lineage.as_ref().is_some_and(|lineage| !lineage.admits(entry)) {
+            return Err(self.refusal(ErrorKind::Rejected, Phrase::NestedTooDeep).into());
+        }
+        Ok(entry)
+    }
+
+    fn no_such_tool(&self) -> Box<Failed> {
+        let (words, name) = (self.session.words(), self.shown_name());
+        let message = match nearest(self.name, self.session.exported().map(|entry| entry.info.name.as_str())) {
+            Some(near) => words.say(Phrase::NoSuchToolNear, &[("name", &name), ("near", &near)]),
+            None => words.say(Phrase::NoSuchTool, &[("name", &name)]),
+        };
+        Cause::refusal(ErrorKind::UnknownTool, message).into()
+    }
+
+    fn fingerprint(&self, hasher: &impl BuildHasher, arguments: &str, is_valid: bool) -> u64 {
+        match self.entry.filter(|_| is_valid) {
+            Some(entry) => hasher.hash_one((self.name, entry.fingerprint(arguments))),
+            None if arguments.len() > self.session.registry.settings.max_argument_bytes => {
+                hasher.hash_one((self.name, arguments.len()))
+            }
+            None => hasher.hash_one((self.name, crate::arguments::loosely_sorted(arguments))),
+        }
+    }
+
+    #[inline]
+    pub fn guard_loop(&mut self, arguments: &str, is_valid: bool) -> Result<(), Box<Failed>> {
+        let Some(live) =
+            self.session.live.as_ref().filter(|live| self.is_hosts && live.loops.has_failures() && !live.is_halted())
+        else {
+            return Ok(());
+        };
+        let Some(wait) = live.loops.refuses(self.fingerprint(&live.hasher, arguments, is_valid)) else { return Ok(()) };
+        // Its own refusal must not count, or a model that keeps asking would never be let through.
+        self.is_hosts = false;
+        Err(Failed::finally(Cause { retry_after: Some(wait), ..self.refusal(ErrorKind::Rejected, Phrase::Looping) }))
+    }
+
+    #[inline]
+    pub fn note_for_loop_guard(&self, arguments: &str, is_valid: bool, result: &Attempted) {
+        let Some(live) = self.session.live.as_ref().filter(|_| self.is_hosts) else { return };
+        match result {
+            Ok(_) if !live.loops.has_failures() => {}
+            Ok(_) if self.entry.is_some_and(|entry| entry.info.policy.effect.may_write()) => live.loops.note_write(),
+            Ok(_) => live.loops.note_success(self.fingerprint(&live.hasher, arguments, is_valid)),
+            Err(failed) if failed.cause.kind.is_final() => {}
+            Err(_) => live.loops.note_failure(self.fingerprint(&live.hasher, arguments, is_valid)),
+        }
+    }
+
+    #[inline]
+    pub fn note_arguments(&self, entry: &Entry, arguments: &str, repaired: Option<&Repaired>) {
+        self.reporter.emit(|| EventKind::ArgumentsRead {
+            arguments: report::arguments(entry, arguments, self.session.registry.settings.log_values),
+            repairs: repaired.map(|repaired| repaired.repairs.clone()).unwrap_or_default(),
+        });
+    }
+
+    #[inline]
+    pub fn finish(&mut self, result: Attempted, repairs: Vec<Repair>) -> Outcome {
+        self.is_finished = true;
+        let mut outcome = match result {
+            Ok(answer) => Outcome::answered(answer, self.max_output(), self.session.words()),
+            Err(failed) => self.account(*failed),
+        };
+        outcome.record(self.attempts, repairs);
+        self.reporter.emit(|| EventKind::Finished(Box::new((&outcome).into())));
+        outcome
+    }
+
+    #[inline]
+    fn max_output(&self) -> usize {
+        self.entry.map_or(usize::MAX, |entry| entry.info.policy.max_output)
+    }
+
+    #[cold]
+    fn account(&self, failed: Failed) -> Outcome {
+        let reconcile = self.entry.and_then(|entry| self.session.find(entry.info.reconcile.as_ref()?));
+        let account = Account {
+            tool: &self.shown_name(),
+            policy: self.entry.map(|entry| &entry.info.policy),
+            cause: failed.cause,
+            attempts: self.attempts,
+            outcome_unknown: failed.is_unknown,
+            check_with: reconcile.map(|entry| entry.info.name.as_str()),
+            problems: failed.problems,
+            tried: failed.tried,
+            alternatives: self.entry.map(|entry| self.session.alternatives(entry)).unwrap_or_default(),
+            usage: self.entry.map(|entry| entry.usage.as_str()),
+        };
+        Outcome::failed(account, self.session.words())
+    }
+}
+
+impl Drop for Flight<'_> {
+    #[inline]
+    fn drop(&mut self) {
+        if !self.is_finished && self.reporter.call().is_some() {
+            let stage = if self.attempts == 0 { Stage::Before } else { Stage::During };
+            let mut failed =
+                Box::<Failed>::from(Cause::new(ErrorKind::Cancelled, stage).because("the call was dropped"));
+            failed.is_unknown = self.may_have_written;
+            let _ = self.finish(Err(failed), Vec::new());
+        }
+    }
+}

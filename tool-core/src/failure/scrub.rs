@@ -1,0 +1,144 @@
+//! Masks secrets in failure text: the values of `secret` arguments, and whatever looks like a credential.
+
+use std::borrow::Cow;
+use std::cmp::Reverse;
+use std::sync::LazyLock;
+
+use percent_encoding::percent_decode_str;
+use regex::{Captures, Regex};
+use serde_json::Value;
+
+pub(crate) const MASK: &str = "***";
+
+/// Each alternative captures the text to keep, and then matches the text to hide.
+const CREDENTIALS: &str = r#"(?xi)
+      (://) [^\s/?\#"]* (@)                                             # user and password of a URL
+    | ([?&][a-z0-9_.%\[\]-]+=) [^&\s"<>]* [^&\s"'<>),.;:]               # a query value
+    | (authorization \\?["']?\s*[:=]\s*\\?["']? (?:[a-z]+\ )?) [^\s"',;\\]+
+    | ((?-u:\b)bearer\s+) (?<bearer>[a-z0-9_.~+/=-]+)
+    | ((?:api[_-]?key|token|secret|passw(?:or)?d) \\?["']\s*[:=]\s*\\?["']) [^"\\]*[^"'\\]
+    | ((?:api[_-]?key|secret|passw(?:or)?d) \s*[:=]\s*["']? | token\s*=\s*["']? | token:\s*["']) [^\s&"',;]+
+"#;
+
+/// The values that one call must never show.
+#[derive(Debug, Default)]
+pub(crate) struct Secrets(Vec<String>);
+
+impl Secrets {
+    /// Every text and number in `values`, as written and as `{:?}` and JSON would escape it.
+    pub fn of<'a>(values: impl IntoIterator<Item = &'a Value>) -> Self {
+        let mut pending: Vec<_> = values.into_iter().collect();
+        let mut forms = Vec::new();
+        while let Some(value) = pending.pop() {
+            match value {
+                Value::String(text) => {
+                    let json = value.to_string();
+                    let debug = format!("{text:?}");
+                    forms.extend(
+                        [text, text.trim(), &json[1..json.len() - 1], &debug[1..debug.len() - 1]].map(str::to_owned),
+                    );
+                }
+                Value::Number(number) => forms.push(number.to_string()),
+                Value::Array(items) => pending.extend(items),
+                Value::Object(entries) => pending.extend(entries.values()),
+                Value::Null | Value::Bool(_) => {}
+            }
+        }
+        forms.retain(|form| !form.is_empty());
+        // Longest first, so that masking one secret cannot split another that contains it.
+        forms.sort_by(|a, b| (Reverse(a.len()), a).cmp(&(Reverse(b.len()), b)));
+        forms.dedup();
+        Self(forms)
+    }
+
+    /// `text` without secrets, in at most `limit` characters.
+    pub fn mask(&self, text: &str, limit: usize) -> String {
+        shorten(&scrub(&self.hide(text)), limit).into_owned()
+    }
+
+    fn hide<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        if self.0.is_empty() {
+            return text.into();
+        }
+        let plain = self.0.iter().fold(text.to_owned(), |text, secret| text.replace(secret, MASK));
+        let encodes_secret = |word: &str| {
+            [word, &word.replace('+', " ")].iter().any(|word| {
+                let decoded = percent_decode_str(word).decode_utf8_lossy();
+                decoded != *word && self.0.iter().any(|secret| decoded.contains(secret))
+            })
+        };
+        let words: Vec<_> = plain.split(' ').map(|word| if encodes_secret(word) { MASK } else { word }).collect();
+        words.join(" ").into()
+    }
+}
+
+fn scrub(text: &str) -> Cow<'_, str> {
+    static PATTERN: LazyLock<Regex> = LazyLock::new(|| Regex::new(CREDENTIALS).expect("the pattern is valid"));
+    PATTERN.replace_all(text, |found: &Captures<'_>| {
+        if found.name("bearer").is_some_and(|word| ["token", "tokens"].contains(&word.as_str().trim_end_matches('.'))) {
+            return found[0].to_owned();
+        }
+        let kept = found.iter().skip(1).flatten().next().map_or("", |kept| kept.as_str());
+        format!("{kept}{MASK}{}", found.get(2).map_or("", |at| at.as_str()))
+    })
+}
+
+/// `text` cut to `limit` characters, with an ellipsis where it was cut.
+pub(crate) fn shorten(text: &str, limit: usize) -> Cow<'_, str> {
+    match text.char_indices().nth(limit) {
+        Some((end, _)) => format!("{}…", &text[..end]).into(),
+        None => text.into(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn credentials_are_masked_and_their_surroundings_kept() {
+        for (text, masked) in [
+            ("for url (https://a.example/v1?q=Porto&api_key=k3y)", "for url (https://a.example/v1?q=***&api_key=***)"),
+            ("postgres://app:p@ss@db:5432/x is down", "postgres://***@db:5432/x is down"),
+            ("sent Bearer eyJh.bGci-Oi", "sent Bearer ***"),
+            ("Authorization: Basic dXNlcg==", "Authorization: Basic ***"),
+            (r#"{"authorization": "Bearer abc"}"#, r#"{"authorization": "Bearer ***"}"#),
+            (r#"{"access_token":"a b c","n":1}"#, r#"{"access_token":"***","n":1}"#),
+            (r#"Config { api_key: "k3y", token: "t0k" }"#, r#"Config { api_key: "***", token: "***" }"#),
+            ("host=db password=hunter2 port=1", "host=db password=*** port=1"),
+            ("x-api-key: k3y", "x-api-key: ***"),
+        ] {
+            assert_eq!(scrub(text), masked);
+        }
+    }
+
+    #[test]
+    fn ordinary_sentences_are_left_alone() {
+        for text in
+            ["the bearer token expired", "invalid token: expired", "which city? a=b", "see https://a.example/@me"]
+        {
+            assert_eq!(scrub(text), text);
+        }
+    }
+
+    #[test]
+    fn a_secret_is_masked_in_each_of_its_spellings() {
+        let secrets = Secrets::of([&json!({"pin": 4711, "phrase": ["open \"sesame\"/é"]})]);
+        for text in [
+            "4711",
+            "open \"sesame\"/é",
+            r#"open \"sesame\"/é"#,
+            "/open%20%22sesame%22%2F%C3%A9",
+            "open+%22sesame%22%2f%c3%a9",
+        ] {
+            assert_eq!(secrets.mask(&format!("saw {text} here"), 100), "saw *** here");
+        }
+    }
+
+    #[test]
+    fn text_is_masked_before_it_is_cut() {
+        assert_eq!(Secrets::of([&json!("topsecret")]).mask("a topsecret value", 6), "a *** …");
+    }
+}

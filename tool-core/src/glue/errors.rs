@@ -1,0 +1,36 @@
+//! What `#[derive(Classify)]` calls.
+
+use std::error::Error;
+use std::time::Duration;
+
+use crate::failure::{Classifiers, Classify, ErrorKind, ToolError};
+
+/// The downcast that a derive registers for `E`.
+pub fn classify_as<'a, E: Classify>(error: &'a (dyn Error + 'static)) -> Option<&'a dyn Classify> {
+    Some(error.downcast_ref::<E>()?)
+}
+
+pub fn classify_wrapped(error: &dyn Classify) -> ToolError {
+    error.wrapped().map_or_else(|| ErrorKind::Internal.into(), |wrapped| Classifiers::default().search(wrapped))
+}
+
+pub fn with_wait(error: ToolError, wait: impl Into<Option<Duration>>) -> ToolError {
+    wait.into().into_iter().fold(error, ToolError::with_retry_after)
+}
+
+/// Reaches the error in a field by autoderef, through a box or an `anyhow::Error` too.
+pub trait AsDynError {
+    fn as_dyn_error(&self) -> &(dyn Error + 'static);
+}
+
+impl<E: Error + 'static> AsDynError for E {
+    fn as_dyn_error(&self) -> &(dyn Error + 'static) {
+        self
+    }
+}
+
+impl AsDynError for dyn Error + Send + Sync {
+    fn as_dyn_error(&self) -> &(dyn Error + 'static) {
+        self
+    }
+}

@@ -1,0 +1,324 @@
+//! A circuit breaker that costs one atomic load while it is closed.
+//!
+//! Each change of state starts a new generation, and a result from an older one changes nothing.
+
+use std::borrow::Cow;
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::time::{Duration, SystemTime};
+
+use parking_lot::Mutex;
+use quick_cache::sync::Cache;
+use serde::{Deserialize, Serialize};
+use tokio::time::Instant;
+
+use super::window::Window;
+use crate::failure::ErrorKind;
+use crate::policy::{self, Threshold};
+
+const MAX_TENANTS: usize = 10_000;
+const MIN_ATTEMPTS_FOR_PERCENT: u64 = 10;
+const NOT_CLOSED: u64 = u64::MAX;
+
+/// The state of a breaker.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum BreakerState {
+    /// Calls pass.
+    Closed,
+    /// Calls fail at once.
+    Open,
+    /// A few probes pass.
+    HalfOpen,
+}
+
+/// A breaker at one moment.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct BreakerStatus {
+    /// Its state.
+    pub state: BreakerState,
+    /// The failures that count towards opening it.
+    pub failures: u64,
+    /// When the last counted failure came.
+    pub last_failure: Option<SystemTime>,
+    /// Whether the service answered the last probe.
+    pub last_probe: Option<bool>,
+}
+
+/// What an attempt showed about the service.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    Success,
+    /// The service is there and said no.
+    Answered,
+    Failed(ErrorKind),
+    Nothing,
+}
+
+impl Verdict {
+    pub fn of(kind: ErrorKind) -> Self {
+        match kind {
+            ErrorKind::CircuitOpen | ErrorKind::Cancelled | ErrorKind::Internal => Self::Nothing,
+            kind if kind.is_outage() => Self::Failed(kind),
+            _ => Self::Answered,
+        }
+    }
+}
+
+/// Why a call may not pass.
+#[derive(Clone, Copy, Debug)]
+pub struct Shut {
+    pub retry_after: Duration,
+    pub opened_by: ErrorKind,
+}
+
+/// The breaker of a tool or group, or one for each tenant.
+#[derive(Clone)]
+pub struct Breakers {
+    shared: Arc<Breaker>,
+    by_tenant: Option<Arc<Cache<String, Arc<Breaker>>>>,
+}
+
+impl Breakers {
+    pub fn new(settings: &policy::Breaker) -> Self {
+        Self {
+            shared: Arc::new(Breaker::new(settings.clone())),
+            by_tenant: settings.per_tenant.then(|| Arc::new(Cache::new(MAX_TENANTS))),
+        }
+    }
+
+    pub fn settings(&self) -> &policy::Breaker {
+        &self.shared.settings
+    }
+
+    #[inline]
+    pub fn of(&self, tenant: Option<&str>) -> Cow<'_, Arc<Breaker>> {
+        let Some((cache, tenant)) = self.by_tenant.as_ref().zip(tenant) else { return Cow::Borrowed(&self.shared) };
+        let make = || Ok::<_, std::convert::Infallible>(Arc::new(Breaker::new(self.settings().clone())));
+        let Ok(breaker) = cache.get_or_insert_with(tenant, make);
+        Cow::Owned(breaker)
+    }
+}
+
+pub struct Breaker {
+    settings: policy::Breaker,
+    /// The generation while it is closed.
+    closed: AtomicU64,
+    /// Whether a success has anything to record.
+    minds_success: AtomicBool,
+    inner: Mutex<Inner>,
+}
+
+struct Inner {
+    generation: u64,
+    phase: Phase,
+    count: Count,
+    last_failure: Option<SystemTime>,
+    last_probe: Option<bool>,
+}
+
+#[derive(Clone, Copy)]
+enum Phase {
+    Closed,
+    Open { until: Instant, by: ErrorKind },
+    HalfOpen { probes: u32, by: ErrorKind },
+}
+
+enum Count {
+    Failures { limit: u32, per: Duration, recent: VecDeque<Instant>, in_a_row: u32 },
+    Share { percent: u32, window: Window },
+}
+
+impl Count {
+    fn succeed(&mut self) {
+        match self {
+            Self::Failures { in_a_row, .. } => *in_a_row = 0,
+            Self::Share { window, .. } => window.record(Instant::now(), false),
+        }
+    }
+
+    /// Whether this failure is the one that opens the breaker.
+    fn fail(&mut self, now: Instant) -> bool {
+        match self {
+            Self::Failures { limit, per, recent, in_a_row } => {
+                recent.drain(..recent.partition_point(|at| now - *at >= *per));
+                recent.push_back(now);
+                *in_a_row += 1;
+                recent.len() >= *limit as usize || in_a_row >= limit
+            }
+            Self::Share { percent, window } => {
+                window.record(now, true);
+                let tally = window.tally(now);
+                tally.attempts >= MIN_ATTEMPTS_FOR_PERCENT
+                    && tally.failures * 100 >= tally.attempts * u64::from(*percent)
+            }
+        }
+    }
+
+    fn failures(&self, now: Instant) -> u64 {
+        match self {
+            Self::Failures { per, recent, in_a_row, .. } => {
+                (recent.iter().filter(|at| now - **at < *per).count() as u64).max((*in_a_row).into())
+            }
+            Self::Share { window, .. } => window.tally(now).failures,
+        }
+    }
+
+    fn clear(&mut self) {
+        match self {
+            Self::Failures { recent, in_a_row, .. } => (*recent, *in_a_row) = Default::default(),
+            Self::Share { window, .. } => window.clear(),
+        }
+    }
+
+    fn minds_success(&self) -> bool {
+        !matches!(self, Self::Failures { in_a_row: 0, .. })
+    }
+}
+
+impl Breaker {
+    fn new(settings: policy::Breaker) -> Self {
+        let count = match settings.after {
+            Threshold::Count(rate) => {
+                Count::Failures { limit: rate.count, per: rate.per, recent: VecDeque::new(), in_a_row: 0 }
+            }
+            Threshold::Percent { percent, per } => Count::Share { percent, window: Window::new(per) },
+        };
+        let minds_success = count.minds_success().into();
+        let inner = Inner { generation: 0, phase: Phase::Closed, count, last_failure: None, last_probe: None };
+        Self { settings, closed: AtomicU64::new(0), minds_success, inner: Mutex::new(inner) }
+    }
+
+    #[inline]
+    pub fn admit(&self) -> Result<Pass<'_>, Shut> {
+        match self.closed.load(Ordering::Acquire) {
+            NOT_CLOSED => self.admit_probe(),
+            generation => Ok(Pass { breaker: self, generation, is_probe: false, half_opened: false }),
+        }
+    }
+
+    fn admit_probe(&self) -> Result<Pass<'_>, Shut> {
+        let mut inner = self.inner.lock();
+        if let Some(shut) = self.refusal(inner.phase) {
+            return Err(shut);
+        }
+        let half_opened = matches!(inner.phase, Phase::Open { .. });
+        match inner.phase {
+            Phase::Closed => {}
+            Phase::Open { by, .. } => self.enter(&mut inner, Phase::HalfOpen { probes: 1, by }),
+            Phase::HalfOpen { probes, by } => inner.phase = Phase::HalfOpen { probes: probes + 1, by },
+        }
+        Ok(Pass {
+            breaker: self,
+            generation: inner.generation,
+            is_probe: !matches!(inner.phase, Phase::Closed),
+            half_opened,
+        })
+    }
+
+    /// Why a call would be turned away now.
+    pub fn shut(&self) -> Option<Shut> {
+        self.refusal(self.inner.lock().phase)
+    }
+
+    fn refusal(&self, phase: Phase) -> Option<Shut> {
+        let (retry_after, opened_by) = match phase {
+            Phase::Open { until, by } => (until - Instant::now(), by),
+            Phase::HalfOpen { probes, by } if probes >= self.settings.probes => (Duration::from_secs(1), by),
+            _ => return None,
+        };
+        (!retry_after.is_zero()).then_some(Shut { retry_after, opened_by })
+    }
+
+    fn enter(&self, inner: &mut Inner, phase: Phase) {
+        inner.generation += 1;
+        inner.phase = phase;
+        self.closed
+            .store(if matches!(phase, Phase::Closed) { inner.generation } else { NOT_CLOSED }, Ordering::Release);
+    }
+
+    fn record(&self, generation: u64, verdict: Verdict) -> Option<BreakerState> {
+        let mut inner = self.inner.lock();
+        if inner.generation != generation {
+            return None;
+        }
+        let mut entered = None;
+        match (inner.phase, verdict) {
+            (Phase::HalfOpen { probes, by }, Verdict::Nothing) => {
+                inner.phase = Phase::HalfOpen { probes: probes - 1, by }
+            }
+            (Phase::HalfOpen { .. }, Verdict::Success | Verdict::Answered) => {
+                inner.last_probe = Some(true);
+                inner.count.clear();
+                self.enter(&mut inner, Phase::Closed);
+                entered = Some(BreakerState::Closed);
+            }
+            (phase, Verdict::Failed(by)) => {
+                let (now, is_probe) = (Instant::now(), matches!(phase, Phase::HalfOpen { .. }));
+                inner.last_failure = Some(SystemTime::now());
+                inner.last_probe = if is_probe { Some(false) } else { inner.last_probe };
+                if inner.count.fail(now) || is_probe {
+                    self.enter(&mut inner, Phase::Open { until: now + self.settings.open, by });
+                    entered = Some(BreakerState::Open);
+                }
+            }
+            (_, Verdict::Success) => inner.count.succeed(),
+            (_, Verdict::Answered | Verdict::Nothing) => {}
+        }
+        self.minds_success.store(inner.count.minds_success(), Ordering::Release);
+        entered
+    }
+
+    pub fn status(&self) -> BreakerStatus {
+        let (inner, now) = (self.inner.lock(), Instant::now());
+        let state = match inner.phase {
+            Phase::Closed => BreakerState::Closed,
+            Phase::Open { until, .. } if now < until => BreakerState::Open,
+            _ => BreakerState::HalfOpen,
+        };
+        BreakerStatus {
+            state,
+            failures: inner.count.failures(now),
+            last_failure: inner.last_failure,
+            last_probe: inner.last_probe,
+        }
+    }
+}
+
+/// Leave for one attempt. A probe's slot returns when this is dropped.
+pub struct Pass<'a> {
+    breaker: &'a Breaker,
+    generation: u64,
+    is_probe: bool,
+    /// Whether this is the probe that ended the open state.
+    pub half_opened: bool,
+}
+
+impl Pass<'_> {
+    /// Whether the breaker has changed state since this pass was given.
+    pub fn is_outdated(&self) -> bool {
+        self.breaker.closed.load(Ordering::Acquire) != self.generation
+            && self.breaker.inner.lock().generation != self.generation
+    }
+
+    /// Gives the state that this verdict moved the breaker to.
+    #[inline]
+    pub fn record(mut self, verdict: Verdict) -> Option<BreakerState> {
+        if verdict == Verdict::Success && !self.is_probe && !self.breaker.minds_success.load(Ordering::Acquire) {
+            return None;
+        }
+        self.is_probe = false;
+        self.breaker.record(self.generation, verdict)
+    }
+}
+
+impl Drop for Pass<'_> {
+    #[inline]
+    fn drop(&mut self) {
+        if self.is_probe {
+            self.breaker.record(self.generation, Verdict::Nothing);
+        }
+    }
+}

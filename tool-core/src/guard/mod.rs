@@ -1,0 +1,15 @@
+//! The guards around a function, each with one concern. They know no JSON, and read tokio's clock.
+
+mod backoff;
+mod breaker;
+mod budget;
+mod limits;
+mod loops;
+mod window;
+
+pub(crate) use backoff::Backoff;
+pub(crate) use breaker::{Breaker, Breakers, Pass, Shut, Verdict};
+pub use breaker::{BreakerState, BreakerStatus};
+pub(crate) use budget::RetryBudget;
+pub(crate) use limits::{Busy, Limits, Permit};
+pub(crate) use loops::LoopGuard;

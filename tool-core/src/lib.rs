@@ -1,0 +1,70 @@
+#![doc = include_str!(concat!("../", env!("CARGO_PKG_README")))]
+#![warn(missing_docs)]
+
+mod arguments;
+mod builder;
+#[cfg(feature = "cli")]
+pub mod cli;
+mod conversation;
+mod dispatch;
+pub mod event;
+mod failure;
+mod guard;
+mod outcome;
+mod output;
+pub mod policy;
+mod prompt;
+mod provider;
+mod schema;
+pub mod store;
+mod tool;
+mod toolbox;
+pub mod wording;
+
+#[doc(hidden)]
+#[path = "glue/mod.rs"]
+pub mod __private;
+
+pub use builder::ToolboxBuilder;
+pub use conversation::Conversation;
+pub use dispatch::{BuildError, Request};
+#[cfg(feature = "reqwest")]
+pub use failure::ResponseExt;
+pub use failure::{Classify, ErrorKind, OrKind, ToolError};
+pub use outcome::{Outcome, Status};
+pub use output::{Content, Image, Part};
+pub use provider::{ExportError, Provider};
+pub use tokio_util::sync::CancellationToken;
+pub use tool::{Call, Fallback, Reconciled, Tool, ToolInfo, Tools, Toolset};
+pub use toolbox::Toolbox;
+pub use toolwright_macros::{Classify, tool, toolset};
+pub use wording::Language;
+pub use {schemars, serde_json};
+
+/// What the hooks of a [`ToolboxBuilder`] are given, and what they answer.
+pub mod hooks {
+    pub use crate::dispatch::{Advice, Approval, ApprovalRequest, Consultation};
+    pub use crate::output::ToolOutput;
+    pub use crate::tool::Execution;
+}
+
+/// The details of outcomes, errors, tools and breakers, for hosts that look closer.
+pub mod details {
+    pub use crate::arguments::{Problem, Repair, RepairKind, read_loosely};
+    pub use crate::dispatch::SettleError;
+    #[cfg(feature = "rules")]
+    pub use crate::failure::RulesError;
+    pub use crate::failure::{Category, Cause, Priority, Stage};
+    pub use crate::guard::{BreakerState, BreakerStatus};
+    pub use crate::outcome::{Degraded, Failure, Missing, Tried};
+    pub use crate::schema::SchemaError;
+    pub use crate::tool::FallbackInfo;
+}
+
+/// Lists `#[tool]` functions by name, as [`Tools`]. Two tools of one name do not compile.
+#[macro_export]
+macro_rules! tools {
+    ($($list:tt)*) => {
+        $crate::__private::list_tools!([$crate] $($list)*)
+    };
+}

@@ -1,0 +1,97 @@
+//! The handle that a host keeps for the life of its process.
+
+use std::fmt;
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use crate::dispatch::{self, Request, Session};
+use crate::event::Events;
+use crate::guard::BreakerStatus;
+use crate::outcome::Outcome;
+use crate::provider::{self, ExportError, Provider};
+use crate::tool::ToolInfo;
+use crate::{Conversation, ToolboxBuilder, prompt};
+
+/// Tools with their guards. Clones share breakers, limits and caches.
+///
+/// Calls need a tokio runtime with its timer on. One made here belongs to no [`Conversation`], so it has no loop
+/// guard, context or user, and a privacy failure halts nothing.
+#[derive(Clone)]
+pub struct Toolbox {
+    pub(crate) session: Arc<Session>,
+}
+
+impl Toolbox {
+    /// A builder with no tools.
+    pub fn builder() -> ToolboxBuilder {
+        ToolboxBuilder::default()
+    }
+
+    /// Starts a conversation: the calls of one person with one model.
+    pub fn conversation(&self) -> Conversation {
+        Conversation::new(&self.session)
+    }
+
+    /// Calls `tool` with the model's argument text. Whatever happens, the outcome has text for the model.
+    #[inline]
+    pub fn call<'a>(&'a self, tool: &'a str, arguments: &'a str) -> impl Future<Output = Outcome> + Send + 'a {
+        self.run(Request::new(tool, arguments))
+    }
+
+    /// Calls `tool` with arguments that are already parsed.
+    pub fn call_value<'a>(
+        &'a self,
+        tool: &'a str,
+        arguments: &Value,
+    ) -> impl Future<Output = Outcome> + Send + use<'a> {
+        self.run(Request::with_value(tool, arguments))
+    }
+
+    /// Makes a call that has an id or can be cancelled.
+    #[inline]
+    pub fn run<'a>(&'a self, request: Request<'a>) -> impl Future<Output = Outcome> + Send + 'a {
+        dispatch::call(&self.session, request)
+    }
+
+    /// The `tools` value of a request to `provider`. It is the same bytes on every run.
+    pub fn export(&self, provider: Provider) -> Result<Value, ExportError> {
+        provider::export(&self.session, provider)
+    }
+
+    /// The clauses on failure, to append to the system prompt. They are the same bytes on every run.
+    pub fn system_prompt(&self) -> String {
+        prompt::clauses(&self.session)
+    }
+
+    /// The tools that a model may call, in the order that they were added.
+    pub fn tools(&self) -> impl Iterator<Item = &ToolInfo> {
+        self.session.exported().map(|entry| &entry.info)
+    }
+
+    /// The tool of this name, even if it is only a fallback.
+    pub fn tool(&self, name: &str) -> Option<&ToolInfo> {
+        self.session.named(name).map(|entry| &entry.info)
+    }
+
+    /// The breaker of `tool`, if it has one.
+    pub fn breaker(&self, tool: &str) -> Option<BreakerStatus> {
+        self.session.breaker(tool)
+    }
+
+    /// Waits for the writes that have outlived their calls. Await this before the process ends.
+    pub async fn writes_ended(&self) {
+        self.session.registry.stragglers.wait().await;
+    }
+
+    /// The events of all calls from now on, in every conversation.
+    pub fn events(&self) -> Events {
+        self.session.events()
+    }
+}
+
+impl fmt::Debug for Toolbox {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Toolbox").field(&self.tools().map(|tool| &tool.name).collect::<Vec<_>>()).finish()
+    }
+}
