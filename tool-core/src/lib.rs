@@ -17,6 +17,8 @@ mod prompt;
 mod provider;
 mod schema;
 pub mod store;
+#[cfg(feature = "testing")]
+pub mod testing;
 mod tool;
 mod toolbox;
 pub mod wording;

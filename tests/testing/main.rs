@@ -1,0 +1,3 @@
+//! Fault injection, expectations and drills.
+
+mod faults;
