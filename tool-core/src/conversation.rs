@@ -3,6 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
+use serde::Serialize;
 use serde_json::Value;
 
 use crate::dispatch::{self, Request, Session, SettleError};
@@ -10,7 +11,7 @@ use crate::event::Events;
 use crate::guard::BreakerStatus;
 use crate::outcome::Outcome;
 use crate::prompt;
-use crate::provider::{self, ExportError, Provider};
+use crate::provider::{self, ExportError, Mode, Provider, RespondError, Turn};
 use crate::tool::ToolInfo;
 use crate::wording::{Language, Words};
 
@@ -124,6 +125,37 @@ impl Conversation {
         dispatch::call_all(&self.session, requests).await
     }
 
+    /// Runs every call in a model's response, as [`run_all`](Self::run_all) does, and writes the messages to append.
+    ///
+    /// `response` is the provider's whole body: a `Value`, an SDK's type, or anything else that serializes to it.
+    /// A call that fails is a result like any other. Only a body that holds no turn is an error.
+    ///
+    /// ```
+    /// # use {serde_json::Value, toolwright::{Conversation, Provider, RespondError}};
+    /// # async fn run(chat: Conversation, response: Value, mut history: Vec<Value>) -> Result<(), RespondError> {
+    /// let turn = chat.respond(Provider::Anthropic, &response).await?;
+    /// if let Some(notice) = turn.notice() {
+    ///     println!("{notice}");
+    /// }
+    /// history.extend(turn.messages);
+    /// # Ok(()) }
+    /// ```
+    pub fn respond<'a, R: Serialize + ?Sized>(
+        &'a self,
+        provider: Provider,
+        response: &R,
+    ) -> impl Future<Output = Result<Turn, RespondError>> + Send + use<'a, R> {
+        let body = provider::serialized(provider, response);
+        async move { self.respond_raw(provider, body?).await }
+    }
+
+    /// Like [`respond`](Self::respond), for the body's text or bytes as they arrived.
+    ///
+    /// This is faster, and sees what a `Value` hides: a key that is given twice, and integers past 64 bits.
+    pub async fn respond_raw(&self, provider: Provider, body: impl AsRef<[u8]>) -> Result<Turn, RespondError> {
+        provider::respond(&self.session, provider, body.as_ref()).await
+    }
+
     /// Cancels the calls in flight. Later ones run as usual.
     pub fn cancel(&self) {
         self.session.live.iter().for_each(|live| live.cancel());
@@ -148,7 +180,17 @@ impl Conversation {
 
     /// The `tools` value of a request to `provider`, for the tools that this conversation allows.
     pub fn export(&self, provider: Provider) -> Result<Value, ExportError> {
-        provider::export(&self.session, provider)
+        provider::export(&self.session, provider, Mode::Plain)
+    }
+
+    /// The same in the provider's [strict mode](crate::Toolbox::export_strict).
+    pub fn export_strict(&self, provider: Provider) -> Result<Value, ExportError> {
+        provider::export(&self.session, provider, Mode::Strict)
+    }
+
+    /// Those tools and how to call them, for the system prompt of a model that is used with [`Provider::Json`].
+    pub fn json_mode_prompt(&self) -> Result<String, ExportError> {
+        provider::json_mode_prompt(&self.session)
     }
 
     /// The clauses on failure for those tools, in this conversation's language.

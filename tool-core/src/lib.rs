@@ -14,7 +14,7 @@ mod outcome;
 mod output;
 pub mod policy;
 mod prompt;
-mod provider;
+pub mod provider;
 mod schema;
 pub mod store;
 #[cfg(feature = "testing")]
@@ -35,7 +35,7 @@ pub use failure::ResponseExt;
 pub use failure::{Classify, ErrorKind, OrKind, ToolError};
 pub use outcome::{Outcome, Status};
 pub use output::{Content, Image, Part};
-pub use provider::{ExportError, Provider};
+pub use provider::{ExportError, Provider, RespondError, Turn};
 pub use tokio_util::sync::CancellationToken;
 pub use tool::{Call, Fallback, Reconciled, Tool, ToolInfo, Tools, Toolset};
 pub use toolbox::Toolbox;

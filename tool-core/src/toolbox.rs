@@ -9,7 +9,7 @@ use crate::dispatch::{self, Request, Session};
 use crate::event::Events;
 use crate::guard::BreakerStatus;
 use crate::outcome::Outcome;
-use crate::provider::{self, ExportError, Provider};
+use crate::provider::{self, ExportError, Mode, Provider};
 use crate::tool::ToolInfo;
 use crate::{Conversation, ToolboxBuilder, prompt};
 
@@ -56,7 +56,20 @@ impl Toolbox {
 
     /// The `tools` value of a request to `provider`. It is the same bytes on every run.
     pub fn export(&self, provider: Provider) -> Result<Value, ExportError> {
-        provider::export(&self.session, provider)
+        provider::export(&self.session, provider, Mode::Plain)
+    }
+
+    /// Like [`export`](Self::export), in the provider's strict mode, where the model can write only what fits.
+    ///
+    /// A constraint that the mode lacks moves into a description, and is still enforced here. What the mode cannot
+    /// express, such as a map, is an error.
+    pub fn export_strict(&self, provider: Provider) -> Result<Value, ExportError> {
+        provider::export(&self.session, provider, Mode::Strict)
+    }
+
+    /// The tools and how to call them, for the system prompt of a model that is used with [`Provider::Json`].
+    pub fn json_mode_prompt(&self) -> Result<String, ExportError> {
+        provider::json_mode_prompt(&self.session)
     }
 
     /// The clauses on failure, to append to the system prompt. They are the same bytes on every run.

@@ -10,6 +10,8 @@
 
 mod call;
 mod list;
+mod respond;
+mod schema;
 
 use std::error::Error;
 use std::io::{self, Write};
@@ -17,7 +19,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::{Language, Provider, Toolbox};
+use crate::{Language, Toolbox};
 
 type Exit = Result<ExitCode, Box<dyn Error + Send + Sync>>;
 
@@ -36,14 +38,13 @@ enum Command {
     /// Lists each tool with its policy.
     List,
     /// Prints the tool definitions for a provider.
-    Schema {
-        #[arg(long, value_enum)]
-        provider: Provider,
-    },
+    Schema(schema::Options),
     /// Prints the system-prompt clauses.
     Prompt,
     /// Calls a tool. The model's text goes to standard output, and the person's to standard error.
     Call(call::Options),
+    /// Runs the calls in a model's response on standard input, and prints the messages to append.
+    Respond(respond::Options),
 }
 
 /// Runs the command on this process's command line.
@@ -54,11 +55,10 @@ pub async fn run(toolbox: Toolbox) -> ExitCode {
     let chat = toolbox.conversation().language(lang);
     let exit = match command {
         Command::List => print(&list::render(&toolbox)),
-        Command::Schema { provider } => {
-            chat.export(provider).map_err(Into::into).and_then(|tools| print(&format!("{tools:#}")))
-        }
+        Command::Schema(options) => schema::run(&chat, &options),
         Command::Prompt => print(&chat.system_prompt()),
         Command::Call(options) => call::run(&toolbox, &chat, options).await,
+        Command::Respond(options) => respond::run(&toolbox, &chat, options).await,
     };
     exit.unwrap_or_else(|error| {
         eprintln!("error: {error}");

@@ -1,42 +1,119 @@
-//! The wire formats of LLM APIs.
+//! The wire formats of LLM APIs: tool definitions out, calls in, and results back.
+//!
+//! Each format is one file in `formats`. It picks its schema transforms from a shared set, finds the calls in a
+//! response, and writes results; everything else is the same for all.
 
-use serde_json::{Value, json};
+mod export;
+mod formats;
+mod reply;
+mod respond;
+mod turn;
 
-use crate::dispatch::Session;
+use std::fmt;
+use std::str::FromStr;
+
+pub use export::ExportError;
+pub(crate) use export::{Mode, export};
+use formats::Format;
+pub(crate) use formats::json_mode_prompt;
+pub use respond::RespondError;
+pub(crate) use respond::{respond, serialized};
+pub use turn::{Stop, ToolCall, Turn};
 
 /// An LLM API's wire format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[non_exhaustive]
 pub enum Provider {
     /// OpenAI's Chat Completions, and the many services that speak it.
-    #[cfg_attr(feature = "cli", value(name = "openai-chat"))]
     OpenAiChat,
+    /// OpenAI's Responses.
+    OpenAiResponses,
     /// Anthropic's Messages.
     Anthropic,
+    /// Gemini's `generateContent`.
+    Gemini,
+    /// Amazon Bedrock's Converse.
+    Bedrock,
+    /// Ollama's own `/api/chat`.
+    Ollama,
+    /// The Model Context Protocol's `tools/list` and `tools/call`.
+    Mcp,
+    /// A model without tool calling, which writes `{"tool_name":..,"parameters":{..}}` as its text.
+    Json,
 }
 
-/// A tool that a provider would refuse.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("the tool `{tool}` cannot be exported: {reason}")]
-#[non_exhaustive]
-pub struct ExportError {
-    /// The tool's name.
-    pub tool: String,
-    /// What stands in the way, and the way out.
-    pub reason: String,
-}
+impl Provider {
+    /// Every provider.
+    pub const ALL: [Self; 8] = [
+        Self::OpenAiChat,
+        Self::OpenAiResponses,
+        Self::Anthropic,
+        Self::Gemini,
+        Self::Bedrock,
+        Self::Ollama,
+        Self::Mcp,
+        Self::Json,
+    ];
 
-pub(crate) fn export(session: &Session, provider: Provider) -> Result<Value, ExportError> {
-    let definitions = session.exported().map(|entry| {
-        let (name, description, schema) = (&entry.info.name, &entry.info.description, &entry.info.parameters);
-        if schema.get("type").is_none() {
-            return Err(ExportError { tool: name.clone(), reason: "its parameters are a union: put it under a name".into() });
+    /// Its name on a command line or in a setting, such as `openai-chat`.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::OpenAiChat => "openai-chat",
+            Self::OpenAiResponses => "openai-responses",
+            Self::Anthropic => "anthropic",
+            Self::Gemini => "gemini",
+            Self::Bedrock => "bedrock",
+            Self::Ollama => "ollama",
+            Self::Mcp => "mcp",
+            Self::Json => "json",
         }
-        Ok(match provider {
-            Provider::OpenAiChat => json!({"type": "function", "function": {"name": name, "description": description, "parameters": schema}}),
-            Provider::Anthropic => json!({"name": name, "description": description, "input_schema": schema}),
-        })
-    });
-    definitions.collect()
+    }
+
+    /// Whether it can hold a model to a tool's schema, which [`export_strict`](crate::Toolbox::export_strict) asks for.
+    pub fn has_strict_mode(self) -> bool {
+        self.format().dialect(Mode::Strict).is_some()
+    }
+
+    fn format(self) -> &'static dyn Format {
+        match self {
+            Self::OpenAiChat => &formats::OpenAiChat,
+            Self::OpenAiResponses => &formats::OpenAiResponses,
+            Self::Anthropic => &formats::Anthropic,
+            Self::Gemini => &formats::Gemini,
+            Self::Bedrock => &formats::Bedrock,
+            Self::Ollama => &formats::Ollama,
+            Self::Mcp => &formats::Mcp,
+            Self::Json => &formats::JsonMode,
+        }
+    }
+}
+
+impl fmt::Display for Provider {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.as_str())
+    }
+}
+
+/// A name that is no [`Provider`]'s.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("there is no provider `{0}`; the providers are {all}", all = Provider::ALL.map(Provider::as_str).join(", "))]
+pub struct UnknownProvider(String);
+
+impl FromStr for Provider {
+    type Err = UnknownProvider;
+
+    fn from_str(name: &str) -> Result<Self, Self::Err> {
+        Self::ALL.into_iter().find(|provider| provider.as_str() == name).ok_or_else(|| UnknownProvider(name.into()))
+    }
+}
+
+#[cfg(feature = "cli")]
+impl clap::ValueEnum for Provider {
+    fn value_variants<'a>() -> &'a [Self] {
+        &Self::ALL
+    }
+
+    fn to_possible_value(&self) -> Option<clap::builder::PossibleValue> {
+        Some(self.as_str().into())
+    }
 }

@@ -128,6 +128,10 @@ phrases! {
     MissingItem "{item} ({cause})" "{item}（{cause}）"
     Item "item {number}" "第 {number} 项"
 
+    // Around results, for the model.
+    ImagesOf "The images in the result of {tool}:" "{tool} 的结果中的图片："
+    ImageLeftOut "Image {number} is left out, since {type} cannot be shown." "图片 {number} 已省略，因为无法显示 {type}。"
+
     // For the person.
     PersonMissing "Missing from this answer: {fields}." "此回答缺少：{fields}。"
     PersonSomeOf "{missing} of {total} {field}" "{field}（{total} 项中的 {missing} 项）"
@@ -140,6 +144,8 @@ phrases! {
     StatusLateSuccess "{tool} went through after all" "{tool} 最终已完成"
 
     // The system prompt.
+    JsonModeTitle "Tools" "工具"
+    JsonModeRules "Reply with JSON and nothing else. To call one of the tools below, reply {\"tool_name\":\"<name>\",\"parameters\":{..}}, or a list of such calls; the results come in the next message. To answer the person, reply {\"answer\":\"<text>\"}." "只用 JSON 回复，不要包含其他内容。要调用下列工具，请回复 {\"tool_name\":\"<名称>\",\"parameters\":{..}}，或由此类调用组成的列表；结果将在下一条消息中给出。要回答用户，请回复 {\"answer\":\"<文本>\"}。"
     PromptTitle "When a tool fails" "工具失败时的处理"
     PromptNeverInvent "Never invent or guess what a tool did not return. Say what is missing, and use the rest." "绝不编造或猜测工具没有返回的内容。说明缺少什么，并使用其余结果。"
     PromptFollowNext "A result with \"status\":\"failed\" has no data. Do what its \"next\" says, and never repeat a failed call unchanged." "带有 \"status\":\"failed\" 的结果不含数据。请按其中的 \"next\" 行事，绝不原样重复失败的调用。"

@@ -1,0 +1,26 @@
+//! The `respond` command.
+
+use serde_json::Value;
+
+use super::{Exit, print, read_input};
+use crate::policy::Policy;
+use crate::{Conversation, Provider, Toolbox};
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// The format of the response.
+    #[arg(long, value_enum)]
+    provider: Provider,
+}
+
+/// A failed call is no failure of this command: its result is among the messages.
+pub async fn run(toolbox: &Toolbox, chat: &Conversation, options: Options) -> Exit {
+    let turn = chat.respond_raw(options.provider, read_input()?).await?;
+    if let Some(notice) = turn.notice() {
+        eprintln!("{notice}");
+    }
+    let exit = print(&format!("{:#}", Value::from(turn.messages)));
+    // Leaving now would drop a write half way.
+    let _ = tokio::time::timeout(Policy::WRITE_GRACE, toolbox.writes_ended()).await;
+    exit
+}

@@ -1,0 +1,94 @@
+//! For models without tool calling. The tools stand in the prompt, and the model's text is a call, a list of calls or
+//! its answer.
+
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde::Deserialize;
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use super::{Format, openai_chat};
+use crate::arguments::{Entries, read_loosely};
+use crate::dispatch::Session;
+use crate::provider::export::walk::Subject;
+use crate::provider::export::{Definition, Dialect, ExportError, Mode, export, transforms};
+use crate::provider::reply::{Answer, Call, Reply, object};
+use crate::provider::{Provider, Stop};
+use crate::wording::Phrase;
+
+pub struct JsonMode;
+
+/// A key that is not known may be a misplaced argument, so it makes the call a broken one.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Written<'a> {
+    tool_name: String,
+    #[serde(borrow, alias = "arguments")]
+    parameters: Option<&'a RawValue>,
+}
+
+pub(crate) fn prompt(session: &Session) -> Result<String, ExportError> {
+    let (words, tools) = (session.words(), export(session, Provider::Json, Mode::Plain)?);
+    let tools: String = tools.as_array().into_iter().flatten().map(|tool| format!("{tool}\n")).collect();
+    Ok(format!("## {}\n{}\n\n{tools}", words.text(Phrase::JsonModeTitle), words.text(Phrase::JsonModeRules)))
+}
+
+impl Format for JsonMode {
+    fn dialect(&self, mode: Mode) -> Option<Dialect> {
+        (mode == Mode::Plain).then_some(Dialect { transforms: &[transforms::omit_null_options], limits: &[] })
+    }
+
+    fn define(&self, definition: Definition<'_>, _: Subject<'_>) -> Value {
+        definition.fields("parameters").into()
+    }
+
+    fn read<'a>(&self, body: &'a str) -> serde_json::Result<Reply<'a>> {
+        let mut reply = Reply::new(Stop::Finished);
+        let json = match serde_json::from_str::<&RawValue>(body) {
+            Ok(raw) => Some(Cow::Borrowed(raw.get())),
+            Err(_) => read_loosely(body).map(|value| value.to_string().into()),
+        };
+        match json.as_deref() {
+            Some(json) => {
+                let items = serde_json::from_str::<Vec<&RawValue>>(json);
+                let items = items.map_or_else(|_| vec![json], |items| items.into_iter().map(RawValue::get).collect());
+                reply.calls.extend(items.into_iter().filter_map(call));
+            }
+            None => reply.calls.extend(broken_call(body)),
+        }
+        if reply.calls.is_empty() {
+            let answer = json.and_then(|json| serde_json::from_str(Entries::of(&json).get("answer")?.get()).ok());
+            reply.text = answer.unwrap_or_else(|| body.into());
+        }
+        reply.messages.push(object([("role", "assistant".into()), ("content", body.into())]));
+        Ok(reply)
+    }
+
+    fn answer(&self, answers: &[Answer<'_>], messages: &mut Vec<Value>) {
+        let lines = answers.iter().map(|answer| {
+            format!(r#"{{"tool_name":{},"result":{}}}"#, Value::from(answer.call.name.as_str()), answer.outcome.json())
+        });
+        messages.push(object([("role", "user".into()), ("content", lines.collect::<Vec<_>>().join("\n").into())]));
+        messages.extend(openai_chat::images_message(answers));
+    }
+}
+
+fn call<'a>(json: &str) -> Option<Call<'a>> {
+    let name = serde_json::from_str(Entries::of(json).get("tool_name")?.get()).ok()?;
+    let written = serde_json::from_str::<Written<'_>>(json).ok();
+    let is_incomplete = written.is_none();
+    let call = written.map(|Written { tool_name, parameters }| Call::new(None, Some(tool_name), parameters));
+    let arguments = call.map(|call| call.arguments.into_owned()).unwrap_or_default().into();
+    Some(Call { id: None, name, arguments, is_incomplete })
+}
+
+/// Text that starts a call and cannot be read goes on as its arguments, whose refusal says what is wrong with it.
+fn broken_call(text: &str) -> Option<Call<'_>> {
+    static START: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"\{\s*["']?tool_name["']?\s*:\s*["']?([A-Za-z0-9_-]*)"#).expect("a valid pattern")
+    });
+    let name = START.captures(text)?[1].to_owned();
+    Some(Call { id: None, name, arguments: text.into(), is_incomplete: false })
+}

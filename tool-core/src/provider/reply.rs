@@ -1,0 +1,168 @@
+//! What all formats read from a response and write back, and the mending that makes a message safe to replay.
+
+use std::borrow::Cow;
+use std::collections::HashSet;
+
+use serde::de::IgnoredAny;
+use serde_json::value::RawValue;
+use serde_json::{Value, json};
+
+use super::Stop;
+use crate::arguments::{Entries, read_loosely};
+use crate::outcome::Outcome;
+use crate::output::Image;
+use crate::wording::{Phrase, Words};
+
+pub struct Reply<'a> {
+    /// The model's side of the history.
+    pub messages: Vec<Value>,
+    pub calls: Vec<Call<'a>>,
+    pub text: String,
+    pub stop: Stop,
+}
+
+impl Reply<'_> {
+    pub fn new(stop: Stop) -> Self {
+        Self { messages: Vec::new(), calls: Vec::new(), text: String::new(), stop }
+    }
+}
+
+pub struct Call<'a> {
+    pub id: Option<String>,
+    pub name: String,
+    /// As the model wrote them, so that no number is rounded and no repeated key hidden.
+    pub arguments: Cow<'a, str>,
+    /// Whether the format marks this call itself as unfinished.
+    pub is_incomplete: bool,
+}
+
+impl<'a> Call<'a> {
+    /// `arguments` may be JSON, or a string that holds their text.
+    pub fn new(id: Option<String>, name: Option<String>, arguments: Option<&'a RawValue>) -> Self {
+        let json = arguments.map_or("", RawValue::get);
+        let text = json.starts_with('"').then(|| serde_json::from_str::<String>(json).ok()).flatten();
+        Self {
+            id,
+            name: name.unwrap_or_default(),
+            arguments: text.map_or(json.into(), Cow::Owned),
+            is_incomplete: false,
+        }
+    }
+
+    /// The name for the history, where providers refuse one that no tool could have.
+    pub fn replayed_name(&self) -> String {
+        let portable = |letter: char| if letter.is_ascii_alphanumeric() || letter == '-' { letter } else { '_' };
+        if self.name.is_empty() { "_".into() } else { self.name.chars().take(64).map(portable).collect() }
+    }
+
+    /// The arguments for the history, where providers refuse anything but an object.
+    pub fn replayed_object(&self) -> Value {
+        let value = serde_json::from_str(&self.arguments).ok().or_else(|| read_loosely(&self.arguments));
+        let value = value.and_then(|value| value.as_str().map_or(Some(value.clone()), read_loosely));
+        value.filter(Value::is_object).unwrap_or_else(|| json!({}))
+    }
+
+    /// The same as text: the model's own bytes if they are sound, so that a prompt cache holds.
+    pub fn replayed_text(&self) -> String {
+        let is_sound =
+            self.arguments.trim_start().starts_with('{') && serde_json::from_str::<IgnoredAny>(&self.arguments).is_ok();
+        if is_sound { self.arguments.as_ref().into() } else { self.replayed_object().to_string() }
+    }
+
+    /// Makes the arguments under `key` an object, unless they are one.
+    pub fn mend(&self, holder: &mut Value, key: &str) {
+        if !holder[key].is_object() {
+            set(holder, key, self.replayed_object());
+        }
+    }
+}
+
+/// Like `holder[key] = value`, without its panic on a holder that is no object.
+pub fn set(holder: &mut Value, key: &str, value: impl Into<Value>) {
+    if let Value::Object(fields) = holder {
+        fields.insert(key.into(), value.into());
+    }
+}
+
+/// The ids of one response, for formats that match a result to its call by id alone.
+#[derive(Default)]
+pub struct Ids(HashSet<String>);
+
+impl Ids {
+    /// `id`, or a new one if it is missing or taken.
+    pub fn unique(&mut self, id: Option<String>) -> Option<String> {
+        // Nine letters and digits is the one form that every service takes.
+        let fresh = || std::iter::repeat_with(fastrand::alphanumeric).take(9).collect();
+        Some(id.filter(|id| !id.is_empty() && self.0.insert(id.clone())).unwrap_or_else(fresh))
+    }
+}
+
+/// `raw` as a value. What a value cannot hold, such as `1e999` or endless nesting, becomes `null`: that is one call's
+/// problem, and must not cost the others their results.
+pub fn replayed(raw: &RawValue) -> Value {
+    fn salvage(json: &str, levels: usize) -> Value {
+        serde_json::from_str(json).unwrap_or_else(|_| match serde_json::from_str::<Vec<&RawValue>>(json) {
+            _ if levels == 0 => Value::Null,
+            Ok(items) => items.iter().map(|item| salvage(item.get(), levels - 1)).collect(),
+            Err(_) if json.starts_with('{') => {
+                Entries::of(json).0.into_iter().map(|(key, value)| (key, salvage(value.get(), levels - 1))).collect()
+            }
+            Err(_) => Value::Null,
+        })
+    }
+    salvage(raw.get(), 4)
+}
+
+/// One call with its outcome.
+pub struct Answer<'a> {
+    pub call: &'a Call<'a>,
+    pub outcome: &'a Outcome,
+    pub words: Words<'a>,
+}
+
+impl Answer<'_> {
+    /// Never blank, which some providers refuse, and with a word on each image that cannot be sent.
+    pub fn text(&self) -> Cow<'_, str> {
+        let mut text =
+            if self.outcome.text().trim().is_empty() { self.outcome.json() } else { self.outcome.text().into() };
+        for (number, image) in (1..).zip(self.outcome.images()).filter(|(_, image)| !is_viewable(image)) {
+            let note = self.words.say(Phrase::ImageLeftOut, &[("number", &number), ("type", &image.media_type())]);
+            text = format!("{text}\n{note}").into();
+        }
+        text
+    }
+
+    pub fn images(&self) -> impl Iterator<Item = &Image> {
+        self.outcome.images().iter().filter(|image| is_viewable(image))
+    }
+
+    /// For formats in which images cannot stand inside a result: a caption, and then each image.
+    pub fn captioned_images(&self, text: fn(String) -> Value, image: fn(&Image) -> Value) -> Vec<Value> {
+        let caption = self.images().next().map(|_| self.words.say(Phrase::ImagesOf, &[("tool", &self.call.name)]));
+        caption.map(text).into_iter().chain(self.images().map(image)).collect()
+    }
+
+    /// The text alone if there is no image, and else a list of blocks.
+    pub fn content(&self, text_type: &str, image: fn(&Image) -> Value) -> Value {
+        match self.images().next() {
+            None => self.text().into(),
+            Some(_) => {
+                [json!({"type": text_type, "text": self.text()})].into_iter().chain(self.images().map(image)).collect()
+            }
+        }
+    }
+}
+
+/// Any other type makes a provider refuse the whole request.
+fn is_viewable(image: &Image) -> bool {
+    ["image/png", "image/jpeg", "image/gif", "image/webp"].contains(&image.media_type())
+}
+
+pub fn data_url(image: &Image) -> String {
+    format!("data:{};base64,{}", image.media_type(), image.base64())
+}
+
+/// An object of values that are moved in, where `json!` would copy them.
+pub fn object<const N: usize>(fields: [(&str, Value); N]) -> Value {
+    fields.into_iter().collect()
+}
