@@ -10,6 +10,7 @@ mod dispatch;
 pub mod event;
 mod failure;
 mod guard;
+mod intercept;
 mod outcome;
 mod output;
 pub mod policy;

@@ -105,7 +105,7 @@ impl Flight<'_> {
         source.entry.backoff.observe(false);
         self.reporter.emit(|| EventKind::AttemptSucceeded { source: source.name(), attempt });
         self.tell_breaker(source, pass, Verdict::Success);
-        if source.about.is_none() {
+        if source.effect.may_write() {
             self.claims.iter().for_each(|claim| claim.done(&answer));
         }
         answer

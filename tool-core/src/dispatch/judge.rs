@@ -6,7 +6,7 @@ use super::report::Reporter;
 use super::running::Returned;
 use crate::failure::{Cause, ErrorKind, Stage, ToolError, panic};
 use crate::outcome::{Answer, Labels, Missing};
-use crate::output::{FailedPart, Gap, Patch, Payload, Recording, ToolOutput};
+use crate::output::{FailedPart, Gap, ITEMS, Patch, Payload, Recording, ToolOutput};
 use crate::policy::Effect;
 use crate::schema::Origin;
 use crate::wording::Phrase;
@@ -77,13 +77,14 @@ impl Judge<'_> {
             parts.iter().map(|part| diagnose(self.session, self.source, &part.error, Stage::After)).collect();
         let optional_keys =
             if entry.tool.origin == Origin::Given { entry.info.optional_fields.as_slice() } else { &[] };
+        let is_list = entry.info.optional_fields == [ITEMS];
         let fatal = causes.iter().position(|cause| cause.kind == ErrorKind::Privacy).or(entry
             .info
             .policy
             .critical
             .then_some(0));
         let patch = fatal
-            .map_or_else(|| Patch::find(payload, parts, optional_keys), Err)
+            .map_or_else(|| Patch::find(payload, parts, optional_keys, is_list), Err)
             .map_err(|index| causes.swap_remove(index))?;
         let explanations: Vec<_> = patch.gaps.iter().map(|gap| self.explain(gap, parts, &causes)).collect();
         let missing: Vec<_> = patch

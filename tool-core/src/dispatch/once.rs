@@ -7,7 +7,7 @@ use serde_json::value::RawValue;
 
 use super::claim::{Claim, Found, Subject};
 use super::flight::{Failed, Flight, Source, Then};
-use super::{Entry, Session, judge};
+use super::{Entry, Session};
 use crate::arguments::{Entries, sorted};
 use crate::failure::{Cause, ErrorKind, Stage};
 use crate::outcome::Answer;
@@ -162,7 +162,7 @@ impl Flight<'_> {
             if let Some(answer) = self.await_straggler(source, failed).await {
                 return Some(answer);
             }
-            if is_worth_asking && failed.straggler.is_none() && failed.then != Then::Stop {
+            if is_worth_asking && failed.straggler.is_none() && failed.then != Then::Stop && !failed.cause.not_applied {
                 match self.reconcile(source).await {
                     Reconciled::Done(answer) => return Some(answer),
                     Reconciled::NotDone => (failed.is_unknown, failed.cause.not_applied) = (false, true),
@@ -193,7 +193,10 @@ impl Flight<'_> {
         match late.ok()? {
             Ok(answer) => return Some(answer),
             Err(cause) if cause.kind == ErrorKind::Privacy => (failed.cause, failed.then) = (*cause, Then::Stop),
-            Err(cause) => failed.is_unknown |= judge::is_unknown(source.effect, &cause),
+            Err(cause) if cause.not_applied && source.effect == Effect::Write => {
+                (failed.is_unknown, failed.cause.not_applied) = (false, true);
+            }
+            Err(_) => {}
         }
         None
     }

@@ -18,7 +18,7 @@ use crate::failure::{Cause, Stage, ToolError};
 use crate::guard::Permit;
 use crate::outcome::Answer;
 use crate::output::ToolOutput;
-use crate::policy::Policy;
+use crate::policy::{Effect, Policy};
 use crate::tool::Execution;
 
 pub type Returned = Result<ToolOutput, ToolError>;
@@ -48,7 +48,7 @@ pub struct Running<'r, 'a> {
 impl<'r, 'a> Running<'r, 'a> {
     #[inline]
     pub fn new(flight: &'r Flight<'a>, source: &'r Source<'r>, mut prepared: Prepared, permit: Permit) -> Self {
-        for intercept in &flight.session.registry.settings.interceptors {
+        for intercept in &flight.session.interceptors {
             prepared.execution = intercept(&source.entry.info.name, prepared.execution);
         }
         Self { flight, source, unfinished: Some((prepared, permit)) }
@@ -104,7 +104,13 @@ impl<'r, 'a> Running<'r, 'a> {
                     claims.iter().for_each(|claim| claim.done(answer));
                 }
                 Ok(_) => {}
-                Err(cause) => reporter.failure(&session, &source.entry.info.name, cause),
+                Err(cause) => {
+                    reporter.failure(&session, &source.entry.info.name, cause);
+                    // An idempotent tool's earlier attempt may have had the effect.
+                    if may_write && cause.not_applied && effect != Effect::Idempotent {
+                        claims.iter().for_each(|claim| claim.free());
+                    }
+                }
             }
             reporter.emit(|| EventKind::LateResult { source: source.name(), cause: judged.as_ref().err().map(|cause| (**cause).clone()) });
             judged

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use parking_lot::Mutex;
 use tokio::sync::Notify;
 
-use super::registry::{Entry, Registry};
+use super::registry::{Entry, Interceptor, Registry};
 use crate::event::{Events, Hub};
 use crate::guard::{BreakerStatus, LoopGuard};
 use crate::tool::Values;
@@ -25,6 +25,8 @@ pub(crate) struct Session {
     pub allowed: Option<Vec<bool>>,
     pub call_budget: Option<u64>,
     pub live: Option<Arc<Live>>,
+    /// The innermost first.
+    pub interceptors: Vec<Interceptor>,
 }
 
 /// What changes as a conversation goes on.
@@ -73,6 +75,7 @@ impl Live {
 impl Session {
     pub fn new(registry: Registry) -> Self {
         Self {
+            interceptors: registry.settings.interceptors.clone(),
             registry: Arc::new(registry),
             id: None,
             tenant: None,

@@ -9,7 +9,7 @@ use super::{FailedPart, Payload};
 use crate::arguments::Entries;
 
 /// The field that a result which is itself a list of parts is put under.
-const ITEMS: &str = "items";
+pub(crate) const ITEMS: &str = "items";
 
 /// A field with failed parts in it.
 pub(crate) struct Gap {
@@ -27,9 +27,16 @@ pub(crate) struct Patch<'a> {
 
 impl<'a> Patch<'a> {
     /// Finds the gaps, or else the index of a part that fails the whole call.
-    pub fn find(payload: &'a Payload, parts: &[FailedPart], optional_keys: &[String]) -> Result<Self, usize> {
+    ///
+    /// `is_list` says that an array at the top is a list of parts, and no tuple whose positions would shift.
+    pub fn find(
+        payload: &'a Payload,
+        parts: &[FailedPart],
+        optional_keys: &[String],
+        is_list: bool,
+    ) -> Result<Self, usize> {
         let json = if payload.is_json { payload.text.as_str() } else { "" };
-        let whole_list = serde_json::from_str::<&RawValue>(json).ok().filter(|_| json.starts_with('['));
+        let whole_list = serde_json::from_str::<&RawValue>(json).ok().filter(|_| is_list && json.starts_with('['));
         let mut entries =
             whole_list.map_or_else(|| Entries::of(json), |list| Entries(vec![(ITEMS.into(), Cow::Borrowed(list))]));
         let gaps: Vec<_> = entries.0.iter_mut().filter_map(|(field, value)| empty_out(field, value)).collect();
@@ -37,7 +44,8 @@ impl<'a> Patch<'a> {
         for gap in &gaps {
             let keeps_something = whole_list.is_some() && gap.total > Some(gap.parts.len());
             for (index, _) in &gap.parts {
-                is_allowed[*index] = keeps_something || parts[*index].is_listed || optional_keys.contains(&gap.field);
+                let is_listed = parts[*index].is_listed || optional_keys.contains(&gap.field);
+                is_allowed[*index] = if whole_list.is_some() { keeps_something } else { is_listed };
             }
         }
         is_allowed.iter().position(|allowed| !allowed).map_or(Ok(Self { entries, gaps }), Err)

@@ -11,7 +11,7 @@ mod recording;
 use std::borrow::Cow;
 
 pub use content::{Content, Image};
-pub(crate) use gaps::{Gap, Patch};
+pub(crate) use gaps::{Gap, ITEMS, Patch};
 pub(crate) use part::{FailedPart, PART_KEYWORD};
 pub use part::{MayFailAlone, Part};
 pub(crate) use recording::Recording;
