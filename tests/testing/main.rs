@@ -1,3 +1,4 @@
 //! Fault injection, expectations and drills.
 
+mod drill;
 mod faults;

@@ -16,12 +16,15 @@ use crate::wording::{Language, Phrase};
 /// Builds a [`Toolbox`]. Whatever is wrong shows in [`build`](Self::build).
 #[derive(Default)]
 #[must_use]
-pub struct ToolboxBuilder(Blueprint);
+pub struct ToolboxBuilder {
+    blueprint: Blueprint,
+    imitated: Option<Toolbox>,
+}
 
 impl ToolboxBuilder {
     /// Adds tools, mostly from [`tools!`](crate::tools). Their fallbacks come along, unexported.
     pub fn tools(mut self, tools: impl IntoIterator<Item = Tool>) -> Self {
-        self.0.tools.extend(tools.into_iter().map(|tool| (tool, true)));
+        self.blueprint.tools.extend(tools.into_iter().map(|tool| (tool, true)));
         self
     }
 
@@ -40,20 +43,28 @@ impl ToolboxBuilder {
     /// They get fresh breakers and limits, and this builder's store, hooks, rules and wording.
     pub fn merge(mut self, other: &Toolbox) -> Self {
         let registry = &other.session.registry;
-        self.0.tools.extend(registry.entries.iter().map(|entry| (entry.tool.clone(), entry.info.is_exported)));
-        self.0.settings.classifiers.extend(&registry.settings.classifiers);
+        self.blueprint.tools.extend(registry.entries.iter().map(|entry| (entry.tool.clone(), entry.info.is_exported)));
+        self.blueprint.settings.classifiers.extend(&registry.settings.classifiers);
         self
+    }
+
+    /// Makes failures read as they do in `original`, for a toolbox of stand-ins.
+    ///
+    /// This takes its wording, classifiers and error rules in place of this builder's, and the usage line of each
+    /// tool of the same name. It takes none of its tools, hooks or store.
+    pub fn imitate(self, original: &Toolbox) -> Self {
+        Self { imitated: Some(original.clone()), ..self }
     }
 
     /// Supplies the value for `#[state]` parameters of type `&T`. An `Arc<T>` serves for `&T` too.
     pub fn state<T: Send + Sync + 'static>(mut self, value: T) -> Self {
-        self.0.state.insert(value);
+        self.blueprint.state.insert(value);
         self
     }
 
     /// Changes a tool's policy, such as from a settings file. The result is checked like any other.
     pub fn tune(mut self, tool: impl Into<String>, change: impl FnOnce(&mut Policy) + Send + 'static) -> Self {
-        self.0.tunings.push((tool.into(), Box::new(change)));
+        self.blueprint.tunings.push((tool.into(), Box::new(change)));
         self
     }
 
@@ -69,14 +80,14 @@ impl ToolboxBuilder {
         mut self,
         classify: impl Fn(&E) -> V + Send + Sync + 'static,
     ) -> Self {
-        self.0.settings.classifiers.add(move |error| classify(error).into());
+        self.blueprint.settings.classifiers.add(move |error| classify(error).into());
         self
     }
 
     /// Loads error rules from a TOML file. With several files, the first rule that matches applies.
     #[cfg(feature = "rules")]
     pub fn rules(mut self, path: impl Into<std::path::PathBuf>) -> Self {
-        self.0.rule_files.push(path.into());
+        self.blueprint.rule_files.push(path.into());
         self
     }
 
@@ -85,7 +96,7 @@ impl ToolboxBuilder {
     where
         F: Future<Output = Approval> + Send + 'static,
     {
-        self.0.settings.approver = Some(Arc::new(move |request| Box::pin(approve(request))));
+        self.blueprint.settings.approver = Some(Arc::new(move |request| Box::pin(approve(request))));
         self
     }
 
@@ -97,55 +108,56 @@ impl ToolboxBuilder {
         F: Future<Output = Option<Advice>> + Send + 'static,
     {
         let patience = patience.min(Duration::from_secs(3_600));
-        self.0.settings.advisor = Some(Advisor { ask: Arc::new(move |failure| Box::pin(advise(failure))), patience });
+        self.blueprint.settings.advisor =
+            Some(Advisor { ask: Arc::new(move |failure| Box::pin(advise(failure))), patience });
         self
     }
 
     /// Wraps each run of each function, given the tool's name, inside all of its guards.
     pub fn intercept(mut self, wrap: impl Fn(&str, Execution) -> Execution + Send + Sync + 'static) -> Self {
-        self.0.settings.interceptors.push(Arc::new(wrap));
+        self.blueprint.settings.interceptors.push(Arc::new(wrap));
         self
     }
 
     /// Sets where cached results and `once_per` claims are kept, instead of this process's memory.
     pub fn store(mut self, store: impl Store) -> Self {
-        self.0.store = Some(Arc::new(store));
+        self.blueprint.store = Some(Arc::new(store));
         self
     }
 
     /// Replaces one built-in phrase in one language. The text may use that phrase's `{placeholders}`.
     pub fn wording(mut self, language: Language, phrase: Phrase, text: impl Into<String>) -> Self {
-        self.0.settings.wording.replace(language, phrase, text.into());
+        self.blueprint.settings.wording.replace(language, phrase, text.into());
         self
     }
 
     /// Whether arguments with exactly one lossless reading are repaired, such as `"3"` for 3. On by default.
     pub fn repair(mut self, repair: bool) -> Self {
-        self.0.settings.repair = repair;
+        self.blueprint.settings.repair = repair;
         self
     }
 
     /// Whether events carry the masked values of arguments, and not only their names and types. Off by default.
     pub fn log_values(mut self, log_values: bool) -> Self {
-        self.0.settings.log_values = log_values;
+        self.blueprint.settings.log_values = log_values;
         self
     }
 
     /// The longest argument text; 4 MiB by default.
     pub fn max_argument_bytes(mut self, bytes: usize) -> Self {
-        self.0.settings.max_argument_bytes = bytes;
+        self.blueprint.settings.max_argument_bytes = bytes;
         self
     }
 
     /// The deepest nesting in arguments; 64 by default, and at most 127.
     pub fn max_argument_depth(mut self, levels: usize) -> Self {
-        self.0.settings.max_argument_depth = levels;
+        self.blueprint.settings.max_argument_depth = levels;
         self
     }
 
     /// The most Base64 that the images of one result may take; 5 MiB by default. Past it the call is `too_large`.
     pub fn max_image_bytes(mut self, bytes: usize) -> Self {
-        self.0.settings.max_image_bytes = bytes;
+        self.blueprint.settings.max_image_bytes = bytes;
         self
     }
 
@@ -154,14 +166,26 @@ impl ToolboxBuilder {
     /// The first toolbox also installs a panic hook, which masks what a panic inside a tool prints and passes every
     /// other panic to the hook that was there.
     pub fn build(self) -> Result<Toolbox, BuildError> {
-        Ok(Toolbox { session: Arc::new(Session::new(self.0.build()?)) })
+        let mut registry = self.blueprint.build()?;
+        if let Some(Toolbox { session: original }) = &self.imitated {
+            registry.settings.wording = original.registry.settings.wording.clone();
+            registry.settings.classifiers = original.registry.settings.classifiers.clone();
+            #[cfg(feature = "rules")]
+            registry.rules.clone_from(&original.registry.rules);
+            for entry in &mut registry.entries {
+                if let Some(namesake) = original.named(&entry.info.name) {
+                    entry.usage.clone_from(&namesake.usage);
+                }
+            }
+        }
+        Ok(Toolbox { session: Arc::new(Session::new(registry)) })
     }
 }
 
 impl fmt::Debug for ToolboxBuilder {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("ToolboxBuilder")
-            .field(&self.0.tools.iter().map(|(tool, _)| tool.name()).collect::<Vec<_>>())
+            .field(&self.blueprint.tools.iter().map(|(tool, _)| tool.name()).collect::<Vec<_>>())
             .finish()
     }
 }

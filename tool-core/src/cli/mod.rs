@@ -9,6 +9,8 @@
 //! ```
 
 mod call;
+#[cfg(feature = "testing")]
+mod drill;
 mod list;
 mod respond;
 mod schema;
@@ -45,6 +47,9 @@ enum Command {
     Call(call::Options),
     /// Runs the calls in a model's response on standard input, and prints the messages to append.
     Respond(respond::Options),
+    /// Shows what the model and the person would see after each likely fault. No real function runs.
+    #[cfg(feature = "testing")]
+    Drill(drill::Options),
 }
 
 /// Runs the command on this process's command line.
@@ -59,6 +64,8 @@ pub async fn run(toolbox: Toolbox) -> ExitCode {
         Command::Prompt => print(&chat.system_prompt()),
         Command::Call(options) => call::run(&toolbox, &chat, options).await,
         Command::Respond(options) => respond::run(&toolbox, &chat, options).await,
+        #[cfg(feature = "testing")]
+        Command::Drill(options) => drill::run(&toolbox, lang, options),
     };
     exit.unwrap_or_else(|error| {
         eprintln!("error: {error}");

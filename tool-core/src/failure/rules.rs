@@ -46,9 +46,9 @@ struct Written {
     tool: Option<Spanned<String>>,
     code: Option<Code>,
     message: Option<Spanned<String>>,
-    kind: Option<ErrorKind>,
-    advice: Option<String>,
-    user_message: Option<String>,
+    kind: Option<Spanned<ErrorKind>>,
+    advice: Option<Spanned<String>>,
+    user_message: Option<Spanned<String>>,
 }
 
 #[derive(Deserialize)]
@@ -58,6 +58,7 @@ enum Code {
     Number(i64),
 }
 
+#[derive(Clone)]
 struct Rule {
     tool: Option<String>,
     code: Option<String>,
@@ -67,7 +68,7 @@ struct Rule {
     user_message: Option<String>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Rules(Vec<Rule>);
 
 /// A byte offset, and what is wrong there.
@@ -77,14 +78,23 @@ impl Rules {
     /// Adds the rules in the file at `path`.
     pub fn load(&mut self, path: &Path, is_tool: impl Fn(&str) -> bool) -> Result<(), RulesError> {
         let text = fs::read_to_string(path).map_err(|reason| RulesError::Read { path: path.into(), reason })?;
+        // The parser would keep a carriage return inside a string of several lines.
+        let text = text.replace("\r\n", "\n");
         let locate = |(offset, message): Mistake| {
             let line = 1 + text.bytes().take(offset).filter(|byte| *byte == b'\n').count();
             RulesError::Mistake { path: path.into(), line, message }
         };
         let file: File = toml::from_str(&text)
             .map_err(|error| locate((error.span().map_or(0, |span| span.start), error.message().to_owned())))?;
+        let first = self.0.len();
         for written in file.rule {
-            self.0.push(Rule::check(written, &is_tool).map_err(locate)?);
+            let start = written.span().start;
+            let rule = Rule::check(written, &is_tool).map_err(locate)?;
+            // An earlier file may hide a later one's rule on purpose.
+            if self.0[first..].iter().any(|earlier| earlier.hides(&rule)) {
+                return Err(locate((start, "an earlier rule matches all that this one does: move this one up".into())));
+            }
+            self.0.push(rule);
         }
         Ok(())
     }
@@ -117,6 +127,14 @@ impl Rule {
         if let Some(tool) = tool.as_ref().filter(|tool| !is_tool(tool.get_ref())) {
             return Err((tool.span().start, format!("there is no tool `{}`", tool.get_ref())));
         }
+        let texts = [&message, &advice, &user_message];
+        if let Some(blank) = texts.into_iter().flatten().find(|text| text.get_ref().trim().is_empty()) {
+            return Err((blank.span().start, "this text is blank: fill it in or leave it out".into()));
+        }
+        let is_our_own = |kind| matches!(kind, ErrorKind::CircuitOpen | ErrorKind::UnknownTool | ErrorKind::Cancelled);
+        if let Some(kind) = kind.as_ref().filter(|kind| is_our_own(*kind.get_ref())) {
+            return Err((kind.span().start, format!("no service's failure is `{}`: use another kind", kind.get_ref())));
+        }
         let message = message
             .map(|pattern| Regex::new(pattern.get_ref()).map_err(|error| (pattern.span().start, error.to_string())))
             .transpose()?;
@@ -124,7 +142,16 @@ impl Rule {
             Code::Text(text) => text,
             Code::Number(number) => number.to_string(),
         });
-        Ok(Self { tool: tool.map(Spanned::into_inner), code, message, kind, advice, user_message })
+        let [tool, advice, user_message] = [tool, advice, user_message].map(|text| text.map(Spanned::into_inner));
+        Ok(Self { tool, code, message, kind: kind.map(Spanned::into_inner), advice, user_message })
+    }
+
+    fn conditions(&self) -> [Option<&str>; 3] {
+        [self.tool.as_deref(), self.code.as_deref(), self.message.as_ref().map(Regex::as_str)]
+    }
+
+    fn hides(&self, later: &Self) -> bool {
+        self.conditions().into_iter().zip(later.conditions()).all(|(own, later)| own.is_none() || own == later)
     }
 
     fn matches(&self, tool: &str, cause: &Cause) -> bool {

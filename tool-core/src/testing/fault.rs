@@ -61,6 +61,13 @@ impl From<ErrorKind> for Fault {
     }
 }
 
+/// Errors have no equality of their own, but their debug text shows all that is in them.
+impl PartialEq for Fault {
+    fn eq(&self, other: &Self) -> bool {
+        format!("{self:?}") == format!("{other:?}")
+    }
+}
+
 impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {

@@ -1,6 +1,7 @@
 //! Makes tools fail on purpose, to see what their policies do about it.
 //!
-//! [`Faults`] stand in for the function alone, so every guard around it runs as it would in an outage.
+//! [`Faults`] stand in for the function alone, so every guard around it runs as it would in an outage. A
+//! [`Drill`] takes every tool through its likely faults without running any of them.
 //!
 //! ```
 //! use toolwright::testing::{Expect, Fault, Faults};
@@ -22,10 +23,12 @@
 //! # Ok(()) }
 //! ```
 
+mod drill;
 mod expect;
 mod fault;
 mod faults;
 
+pub use drill::{Drill, DrillError, Report, Scenario, Scene};
 pub use expect::Expect;
 pub use fault::{Fault, UnknownFault};
 pub use faults::{Faults, Tally};
