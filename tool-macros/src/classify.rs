@@ -3,9 +3,9 @@
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Attribute, Data, DeriveInput, Error, Expr, Fields, Ident, Member, Result};
+use syn::{Attribute, Data, DeriveInput, Error, Expr, Fields, Ident, Member, Result, Type};
 
-use crate::expand::{Root, at};
+use crate::expand::{Root, at, mentions};
 use crate::model::Kind;
 use crate::parse::literals::{self, KINDS};
 use crate::parse::settings;
@@ -34,7 +34,7 @@ struct Case {
 
 enum Verdict {
     Own { kind: Kind, has_own_text: bool },
-    Wrapped(Member),
+    Wrapped(Member, Box<Type>),
 }
 
 pub fn expand(input: &DeriveInput) -> TokenStream {
@@ -45,20 +45,34 @@ pub fn expand(input: &DeriveInput) -> TokenStream {
     let is_generic = !input.generics.params.is_empty();
     let is_error =
         is_generic.then(|| quote!(Self: ::std::error::Error + ::core::marker::Send + ::core::marker::Sync + 'static));
-    let head = quote!(#[automatically_derived] impl #generics #krate::Classify for #name #arguments where #(#bounds,)* #is_error);
-    let cases = match cases(input) {
+    let cases = cases(input);
+    let is_parameter = |name: &Ident| input.generics.type_params().any(|parameter| parameter.ident == *name);
+    let wraps_errors = cases.iter().flatten().filter_map(|case| match &case.verdict {
+        Verdict::Wrapped(_, ty) if mentions(ty.to_token_stream(), &is_parameter) => {
+            Some(quote!(#ty: ::std::error::Error + 'static))
+        }
+        _ => None,
+    });
+    let head = quote! {
+        #[automatically_derived]
+        impl #generics #krate::Classify for #name #arguments where #(#bounds,)* #(#wraps_errors,)* #is_error
+    };
+    let cases = match cases {
         Ok(cases) => cases,
+        Err(error) if matches!(input.data, Data::Union(_)) => return error.into_compile_error(),
         Err(error) => {
             let error = error.into_compile_error();
             return quote!(#error #head { fn classify(&self) -> #krate::ToolError { ::core::unreachable!() } });
         }
     };
     let verdicts = cases.iter().map(|case| case.verdict(&root));
-    let wrapped = cases.iter().filter_map(|Case { path, verdict, .. }| {
-        let Verdict::Wrapped(member) = verdict else { return None };
-        let error = quote_spanned!(at(member.span())=> wrapped.as_dyn_error());
-        let binding = Ident::new("wrapped", Span::mixed_site());
-        Some(quote!(#path { #member: ref #binding } => ::core::option::Option::Some(#error),))
+    let wrapped = cases.iter().map(|Case { path, verdict, .. }| {
+        let Verdict::Wrapped(member, ty) = verdict else {
+            return quote!(#path { .. } => ::core::option::Option::None,);
+        };
+        let error = quote_spanned!(at(ty.span())=> __wrapped.as_dyn_error());
+        let binding = Ident::new("__wrapped", Span::mixed_site());
+        quote!(#path { #member: ref #binding } => ::core::option::Option::Some(#error),)
     });
     // A generic type has no one downcast to register, and is recognised only where it is returned as itself.
     let register = (!is_generic)
@@ -69,13 +83,9 @@ pub fn expand(input: &DeriveInput) -> TokenStream {
                 match *self { #(#verdicts)* }
             }
 
-            #[allow(unreachable_patterns)]
             fn wrapped(&self) -> ::core::option::Option<&(dyn ::std::error::Error + 'static)> {
                 use #private::AsDynError as _;
-                match *self {
-                    #(#wrapped)*
-                    _ => ::core::option::Option::None,
-                }
+                match *self { #(#wrapped)* }
             }
         }
 
@@ -93,14 +103,17 @@ fn cases(input: &DeriveInput) -> Result<Vec<Case>> {
             .map(|variant| {
                 let (name, own) = (&variant.ident, stated(&variant.attrs)?);
                 let stated = Stated {
-                    source: own.source.clone().or(outer.source.clone()),
+                    source: own.source.or(outer.source.clone()),
                     not_applied: own.not_applied || outer.not_applied,
-                    ..own
+                    code: own.code.or(outer.code.clone()),
+                    retry_after: own.retry_after.or(outer.retry_after.clone()),
                 };
                 Case::new(quote!(Self::#name), name, stated, &variant.attrs, &variant.fields)
             })
             .collect(),
-        Data::Union(data) => Err(Error::new(data.union_token.span, "`Classify` is derived for enums and structs")),
+        Data::Union(data) => {
+            Err(Error::new(data.union_token.span, "a union cannot be an error: use an enum or a struct"))
+        }
     }
 }
 
@@ -110,7 +123,12 @@ fn stated(attributes: &[Attribute]) -> Result<Stated> {
     for setting in settings::parse(settings::contents(attributes, "classify")?, "kind or option", &known)? {
         match setting.name.as_str() {
             "code" => stated.code = Some(setting.value("\"E42\"")?.clone()),
-            "retry_after" => stated.retry_after = Some(syn::parse2(setting.value("field")?.to_token_stream())?),
+            "retry_after" => {
+                let field = setting.value("field")?;
+                let message = "`retry_after` takes the field that holds the wait: write its name or position";
+                stated.retry_after =
+                    Some(syn::parse2(field.to_token_stream()).map_err(|_| Error::new_spanned(field, message))?);
+            }
             "not_applied" => stated.not_applied = setting.flag()?,
             "crate" => drop(setting.path()?),
             _ if stated.source.is_some() => return Err(setting.error("an error has one kind: remove one")),
@@ -126,9 +144,9 @@ impl Case {
         // Such a `Display` is the wrapped error's, and foreign text goes to the log alone.
         let has_own_text =
             !settings::contents(attributes, "error").is_ok_and(|format| format.to_string() == "transparent");
-        let verdict = match (&stated.source, &fields.members().collect::<Vec<_>>()[..]) {
+        let verdict = match (&stated.source, &fields.members().zip(fields).collect::<Vec<_>>()[..]) {
             (Some(Source::Kind(kind)), _) => Verdict::Own { kind: kind.clone(), has_own_text },
-            (Some(Source::Transparent(_)), [only]) => Verdict::Wrapped(only.clone()),
+            (Some(Source::Transparent(_)), [(only, field)]) => Verdict::Wrapped(only.clone(), field.ty.clone().into()),
             (Some(Source::Transparent(span)), _) => {
                 return Err(Error::new(
                     *span,
@@ -141,6 +159,11 @@ impl Case {
                 return Err(Error::new(name.span(), format!("`{name}` has no kind of failure: {repair}")));
             }
         };
+        if let Some(wait) = stated.retry_after.as_ref().filter(|wait| fields.members().all(|field| field != **wait)) {
+            let names: Vec<_> = fields.members().map(|field| field.to_token_stream().to_string()).collect();
+            let names: Vec<_> = names.iter().map(String::as_str).collect();
+            return Err(settings::unknown(wait.span(), "field", &wait.to_token_stream().to_string(), &names));
+        }
         Ok(Self { path, stated, verdict })
     }
 
@@ -148,19 +171,20 @@ impl Case {
         let (krate, private, path) = (&root.0, root.private(Span::call_site()), &self.path);
         let error = match &self.verdict {
             Verdict::Own { kind: Kind(kind), has_own_text: true } => {
-                quote!(#krate::ToolError::new(#krate::ErrorKind::#kind, ::std::string::ToString::to_string(self)))
+                quote!(#private::classify_own(self, #krate::ErrorKind::#kind))
             }
             Verdict::Own { kind: Kind(kind), .. } => {
                 quote!(<#krate::ToolError as ::core::convert::From<_>>::from(#krate::ErrorKind::#kind))
             }
-            Verdict::Wrapped(_) => quote!(#private::classify_wrapped(self)),
+            Verdict::Wrapped(..) => quote!(#private::classify_wrapped(self)),
         };
         let code = self.stated.code.as_ref().map(|code| quote!(.with_code(::std::string::ToString::to_string(&#code))));
         let not_applied = self.stated.not_applied.then(|| quote!(.not_applied()));
-        let wait = Ident::new("wait", Span::mixed_site());
         match &self.stated.retry_after {
             Some(member) => {
-                quote!(#path { #member: #wait, .. } => #private::with_wait(#error #code #not_applied, #wait),)
+                let (private, wait) = (root.private(member.span()), Ident::new("__wait", at(member.span())));
+                let error = quote_spanned!(wait.span()=> #private::Wait::add_to(#wait, #error #code #not_applied));
+                quote!(#path { #member: ref #wait, .. } => #error,)
             }
             None => quote!(#path { .. } => #error #code #not_applied,),
         }

@@ -65,6 +65,15 @@ pub fn list_tools(input: TokenStream) -> TokenStream {
     syn::parse(input).map_or_else(syn::Error::into_compile_error, |list| list::expand(&list)).into()
 }
 
+/// Gives a tool's path back, as the type of that name. Where there is none, rustc's error quotes this macro's name.
+///
+/// An import could fall back on a type with an error of our own, but is ambiguous where the tool shadows another name.
+#[doc(hidden)]
+#[proc_macro]
+pub fn expects_a_function_with_the_tool_attribute(path: TokenStream) -> TokenStream {
+    expand::claim(path.into()).into()
+}
+
 /// Lets the run-time check share the compile-time one's list.
 #[doc(hidden)]
 #[proc_macro]

@@ -5,43 +5,49 @@ use quote::{quote, quote_spanned};
 use syn::parse::{Parse, ParseStream};
 use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
-use syn::{Ident, Path, Result, Token, bracketed};
+use syn::{Attribute, Error, Ident, Path, Result, Token, bracketed};
 
-use crate::expand::{Root, at};
+use crate::expand::Root;
 
 pub struct List {
     root: Root,
-    tools: Punctuated<Path, Token![,]>,
+    entries: Punctuated<Entry, Token![,]>,
+}
+
+struct Entry {
+    attributes: Vec<Attribute>,
+    tool: Path,
 }
 
 impl Parse for List {
     fn parse(input: ParseStream<'_>) -> Result<Self> {
         let root;
         bracketed!(root in input);
-        Ok(Self { root: Root(root.parse()?), tools: Punctuated::parse_terminated(input)? })
+        let entries = Punctuated::parse_terminated(input).map_err(|error| {
+            Error::new(error.span(), "`tools!` takes only the names of functions, as in `tools![weather, shop::price]`")
+        })?;
+        Ok(Self { root: Root(root.parse()?), entries })
     }
 }
 
-pub fn expand(List { root, tools }: &List) -> TokenStream {
-    let private = root.private(Span::call_site());
-    let entries = tools.iter().map(|path| {
-        let alias = Ident::new("__Tool", at(path.span()));
-        quote!({ use #path as __Tool; #private::listed::<#alias>() })
+impl Parse for Entry {
+    fn parse(input: ParseStream<'_>) -> Result<Self> {
+        Ok(Self { attributes: input.call(Attribute::parse_outer)?, tool: input.parse()? })
+    }
+}
+
+pub fn expand(List { root, entries }: &List) -> TokenStream {
+    let (private, names) = (root.private(Span::call_site()), Ident::new("__names", Span::call_site()));
+    let slots = 2 * entries.len() + 1;
+    let entries = entries.iter().map(|Entry { attributes, tool }| {
+        let (marker, own) = (root.marker(tool), Ident::new("__own", tool.span()));
+        let add = quote_spanned!(tool.span()=> #own.add(<#marker as #private::ToolFn>::ENTRY));
+        quote!(#(#attributes)* { let #own = &mut #names; #add })
     });
-    let repeats = tools.iter().enumerate().skip(1).map(|(index, path)| {
-        let panic = quote_spanned!(path.span()=> ::core::panic!("an earlier tool in this list has the same name: remove one, or give one another `name`"));
-        quote!(::core::option::Option::Some(#index) => #panic,)
-    });
-    let slots = 2 * tools.len() + 1;
     quote!({
-        // A plain function has no type of its name, so its alias falls through to this one.
-        #[allow(unused_imports)]
-        use #private::PlainFunction as __Tool;
-        #[allow(unused_imports)]
-        const __LISTED: &[#private::Listed] = &[#(#entries),*];
-        const _: () = match #private::first_repeated::<#slots>(__LISTED) {
-            #(#repeats)*
-            _ => {}
+        const __LISTED: &[#private::Listed] = &{
+            let mut #names = #private::Names::<#slots>::NONE;
+            [#(#entries),*]
         };
         #private::make_all(__LISTED)
     })

@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use proc_macro2::{Span, TokenStream};
-use syn::{Expr, Ident, LitStr, Path, Signature, Type};
+use syn::visit_mut::VisitMut;
+use syn::{Expr, Ident, Lifetime, LitStr, Path, Signature, Type, TypeReference};
 
 #[derive(Clone, Copy)]
 pub struct At<T> {
@@ -169,6 +170,12 @@ impl Tool {
             .filter_map(|input| if let Input::Parameter(parameter) = input { Some(&**parameter) } else { None })
     }
 
+    /// The name that the model sees, of a parameter that is written by either of its names.
+    pub fn parameter_name<'a>(&'a self, written: &'a str) -> &'a str {
+        let renamed = self.parameters().find(|parameter| parameter.rust_name == written);
+        renamed.map_or(written, |parameter| &parameter.name.value)
+    }
+
     pub fn is_flattened(&self) -> bool {
         self.inputs.iter().any(|input| matches!(input, Input::Flattened { .. }))
     }
@@ -196,5 +203,19 @@ impl Tool {
 
     pub fn is_declared_write(&self) -> bool {
         self.effect().is_some_and(|effect| effect != Effect::Read)
+    }
+}
+
+/// Lets a type from a signature be named outside it.
+pub struct MakeStatic;
+
+impl VisitMut for MakeStatic {
+    fn visit_lifetime_mut(&mut self, lifetime: &mut Lifetime) {
+        *lifetime = Lifetime::new("'static", lifetime.span());
+    }
+
+    fn visit_type_reference_mut(&mut self, reference: &mut TypeReference) {
+        reference.lifetime = Some(Lifetime::new("'static", reference.and_token.span));
+        self.visit_type_mut(&mut reference.elem);
     }
 }

@@ -1,10 +1,10 @@
 //! `#[toolset]`: the `#[tool]` methods of an `impl` block.
 
-use proc_macro2::{Span, TokenStream, TokenTree};
+use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
-use syn::{Attribute, Error, Ident, ImplItem, ImplItemFn, ItemImpl, Meta, Path, Result, Type};
+use syn::{Attribute, Error, Expr, Ident, ImplItem, ImplItemFn, ItemImpl, Meta, Path, Result, Type, parse_quote};
 
-use crate::expand::{self, Linked, Root};
+use crate::expand::{self, Linked, Root, mentions};
 use crate::model::Tool;
 use crate::parse::{self, settings};
 use crate::{cfg, validate};
@@ -21,7 +21,8 @@ pub fn expand(options: &TokenStream, item: TokenStream) -> TokenStream {
         Ok(block) => block,
         Err(error) => {
             return [
-                Error::new(error.span(), format!("`#[toolset]` goes on an `impl` block: {error}")).into_compile_error(),
+                Error::new(error.span(), "`#[toolset]` goes on an `impl` block; for a function, use `#[tool]`")
+                    .into_compile_error(),
                 item,
             ]
             .into_iter()
@@ -33,19 +34,18 @@ pub fn expand(options: &TokenStream, item: TokenStream) -> TokenStream {
     if let Some((condition, without)) = take_cfg(&mut block) {
         return cfg::either(&condition, &quote!(#[#krate::toolset(#options)]), &block, &without);
     }
+    let attributes: Vec<_> = methods(&mut block).flat_map(|method| method.attrs.clone()).collect();
+    let allow = expand::allow_deprecated(attributes.iter().chain(&block.attrs));
     let written: Vec<_> = methods(&mut block).map(take_tool).collect();
     let toolset = written.into_iter().collect::<Result<_>>().and_then(|tools| Toolset::new(tools, options, &block));
     let (generics, _, bounds) = block.generics.split_for_impl();
     let (ty, bounds) = (&block.self_ty, bounds.iter().flat_map(|bounds| &bounds.predicates));
-    let head = quote!(impl #generics #krate::Toolset for #ty where #(#bounds,)* Self: ::core::marker::Send + ::core::marker::Sync + 'static);
-    let implementation = |body: TokenStream| quote!(#head { #[allow(deprecated)] fn tools(self: ::std::sync::Arc<Self>) -> #krate::Tools { #body } });
+    let is_shared = quote::quote_spanned!(syn::spanned::Spanned::span(ty)=> Self: ::core::marker::Send + ::core::marker::Sync + 'static);
+    let head = quote!(impl #generics #krate::Toolset for #ty where #(#bounds,)* #is_shared);
+    let implementation =
+        |body: TokenStream| quote!(#allow #head { fn tools(self: ::std::sync::Arc<Self>) -> #krate::Tools { #body } });
     let implementation = match &toolset {
-        Ok(toolset) => expand::scope(
-            &toolset.tools,
-            &root,
-            |path| toolset.method(path).is_none(),
-            &implementation(toolset.body(&block, &root)),
-        ),
+        Ok(toolset) => implementation(toolset.body(&block, &root)),
         Err(error) => [error.to_compile_error(), implementation(quote!(::core::unreachable!()))].into_iter().collect(),
     };
     quote!(#block #implementation)
@@ -69,23 +69,25 @@ fn methods(block: &mut ItemImpl) -> impl Iterator<Item = &mut ImplItemFn> {
     block.items.iter_mut().filter_map(as_tool)
 }
 
-/// Removes the first `#[cfg]` on a tool or its parameter, and gives its condition and the block without that piece.
-fn take_cfg(block: &mut ItemImpl) -> Option<(TokenStream, ItemImpl)> {
-    (0..block.items.len()).find_map(|index| {
-        let method = as_tool(&mut block.items[index])?;
-        let (condition, signature) = match cfg::take(&mut method.attrs) {
-            Some(condition) => (condition, None),
-            None => {
-                cfg::take_from_inputs(&mut method.sig).map(|(condition, signature)| (condition, Some(signature)))?
-            }
-        };
-        let mut without = block.clone();
-        match signature {
-            Some(signature) => as_tool(&mut without.items[index])?.sig = signature,
-            None => drop(without.items.remove(index)),
+/// Takes the first condition on a tool or its parameter as true. Gives it, and the block if it were false.
+fn take_cfg(block: &mut ItemImpl) -> Option<(Expr, ItemImpl)> {
+    let (index, condition, otherwise) = block.items.iter_mut().enumerate().find_map(|(index, item)| {
+        let ImplItem::Fn(method) = item else { return None };
+        method.attrs.iter().find(|attribute| mentions(attribute.to_token_stream(), &|name| name == "tool"))?;
+        if let Some((condition, attributes)) = cfg::take(&mut method.attrs) {
+            let attrs = attributes.unwrap_or_else(|| vec![parse_quote!(#[cfg(false)])]);
+            return Some((index, condition, ImplItemFn { attrs, ..method.clone() }));
         }
-        Some((condition, without))
-    })
+        let (condition, sig) = cfg::take_from_inputs(&mut method.sig)?;
+        Some((index, condition, ImplItemFn { sig, ..method.clone() }))
+    })?;
+    let mut without = block.clone();
+    without.items[index] = ImplItem::Fn(otherwise);
+    Some((condition, without))
+}
+
+fn is_compiled_out(item: &ImplItem) -> bool {
+    matches!(item, ImplItem::Fn(method) if method.attrs.iter().any(|attribute| attribute.path().is_ident("cfg")))
 }
 
 fn take_tool(method: &mut ImplItemFn) -> Result<Tool> {
@@ -102,7 +104,7 @@ fn take_tool(method: &mut ImplItemFn) -> Result<Tool> {
 
 impl Toolset {
     fn new(tools: Vec<Tool>, options: &TokenStream, block: &ItemImpl) -> Result<Self> {
-        if tools.is_empty() {
+        if tools.is_empty() && !block.items.iter().any(is_compiled_out) {
             return Err(Error::new_spanned(&block.self_ty, "this block has no tools: put `#[tool]` on a method"));
         }
         for (index, name) in tools.iter().map(Tool::name).enumerate() {
@@ -171,7 +173,7 @@ impl Toolset {
         let private = root.private(Span::call_site());
         let (facts, made) = (
             |index: usize| format_ident!("__FACTS_{index}"),
-            |index: usize| format_ident!("tool{index}", span = Span::mixed_site()),
+            |index: usize| format_ident!("__tool{index}", span = Span::mixed_site()),
         );
         let generics: Vec<_> = block
             .generics
@@ -183,7 +185,7 @@ impl Toolset {
         let tools = self.order.iter().map(|index| {
             let tool = &self.tools[*index];
             let resolve = |path: &Path| match self.method(path) {
-                None => Linked::function(tool, path, root),
+                None => Linked::function(path, root),
                 Some(other) => {
                     let ((parameters, returns), made) = (expand::types(&self.tools[other]), made(other));
                     let types = quote::quote_spanned!(expand::at(syn::spanned::Spanned::span(path))=> ::core::marker::PhantomData::<(#parameters, #returns)>);
@@ -197,10 +199,10 @@ impl Toolset {
                 let #made = { #make };
             }
         });
-        let exported = self.exported.iter().map(|index| made(*index));
+        let (exported, count) = (self.exported.iter().map(|index| made(*index)), self.exported.len());
         quote! {
             #(#tools)*
-            ::core::iter::FromIterator::from_iter([#(#exported),*])
+            ::core::iter::FromIterator::from_iter::<[#private::Tool; #count]>([#(#exported),*])
         }
     }
 }
@@ -209,12 +211,4 @@ impl Toolset {
 fn method_name(path: &Path) -> Option<&Ident> {
     let is_through_self = path.segments.len() == 2 && path.segments[0].ident == "Self";
     if is_through_self { Some(&path.segments[1].ident) } else { path.get_ident() }
-}
-
-fn mentions(tokens: TokenStream, is_sought: &dyn Fn(&Ident) -> bool) -> bool {
-    tokens.into_iter().any(|token| match token {
-        TokenTree::Ident(name) => is_sought(&name),
-        TokenTree::Group(group) => mentions(group.stream(), is_sought),
-        _ => false,
-    })
 }

@@ -7,7 +7,7 @@ use proc_macro2::Span;
 use syn::spanned::Spanned;
 use syn::{Error, GenericParam, Lit, LitStr, Result, ReturnType, Safety, Type};
 
-use crate::model::{At, Bounds, Effect, Input, Parameter, Tool};
+use crate::model::{Alternative, At, Bounds, Effect, Input, Parameter, Tool};
 use crate::parse::{literals, settings};
 
 /// Words that are as often nouns, such as order, book and post, are left out: `get_order` must not need a declaration.
@@ -85,6 +85,11 @@ fn refuse(span: Option<Span>, message: impl std::fmt::Display) -> Result<()> {
     span.map_or(Ok(()), |span| Err(Error::new(span, message)))
 }
 
+/// One span cannot cover several tokens.
+fn refuse_tokens(tokens: Option<impl quote::ToTokens>, message: &str) -> Result<()> {
+    tokens.map_or(Ok(()), |tokens| Err(Error::new_spanned(tokens, message)))
+}
+
 pub fn tool(tool: &Tool, is_method: bool) -> Result<()> {
     signature(tool, is_method)?;
     naming(tool)?;
@@ -102,8 +107,8 @@ fn signature(tool: &Tool, is_method: bool) -> Result<()> {
         "a method can be a tool only in an `impl` block that has `#[toolset]`: add it there",
     )?;
     let generic = signature.generics.params.iter().find(|parameter| !matches!(parameter, GenericParam::Lifetime(_)));
-    refuse(
-        generic.map(Spanned::span),
+    refuse_tokens(
+        generic,
         "a tool has one schema, so it cannot be generic: name the type, or make it a method of a generic `#[toolset]`",
     )?;
     let unsafety = if let Safety::Unsafe(token) = &signature.safety { Some(token.span) } else { None };
@@ -167,17 +172,14 @@ fn parameter(parameter: &Parameter) -> Result<()> {
             .and_then(literals::number)
             .zip(max.as_ref().and_then(literals::number))
             .is_some_and(|(min, max)| min > max);
-        refuse(
-            min.as_ref().filter(|_| is_reversed).map(Spanned::span),
-            "`min` is above `max`, so no value fits: swap them",
-        )?;
+        refuse_tokens(min.as_ref().filter(|_| is_reversed), "`min` is above `max`, so no value fits: swap them")?;
     }
     if let Some(Bounds { min, max }) = arg.length.as_ref().map(|length| &length.value) {
         let is_no_count =
             |bound: &&syn::Expr| literals::number(bound).is_some_and(|count| count < 0.0 || count.fract() != 0.0);
-        refuse(
-            [min, max].into_iter().flatten().find(is_no_count).map(Spanned::span),
-            "a length is a whole number from zero up",
+        refuse_tokens(
+            [min, max].into_iter().flatten().find(is_no_count),
+            "no length is negative or a fraction: write a whole number from zero up",
         )?;
     }
     if let (Some(At { value: Some(default), .. }), Some(range)) = (&arg.default, &arg.range)
@@ -186,7 +188,7 @@ fn parameter(parameter: &Parameter) -> Result<()> {
         let bound = |bound: &Option<syn::Expr>| bound.as_ref().and_then(literals::number);
         let is_outside = bound(&range.value.min).is_some_and(|min| value < min)
             || bound(&range.value.max).is_some_and(|max| value > max);
-        refuse(is_outside.then(|| default.span()), "the default is outside `range`: change one of them")?;
+        refuse_tokens(is_outside.then_some(default), "the default is outside `range`: change one of them")?;
     }
     if let Some(format) =
         arg.format.as_ref().map(|format| &format.value).filter(|format| !FORMATS.contains(&format.value().as_str()))
@@ -265,6 +267,12 @@ fn effects(tool: &Tool) -> Result<()> {
 fn lists(tool: &Tool) -> Result<()> {
     let itself = tool.links().find(|link| link.is_ident(&tool.signature.ident));
     refuse(itself.map(Spanned::span), "a tool cannot stand in for itself: name another tool, or use `retry`")?;
+    let mut alternatives = tool.options.alternatives.iter().flat_map(|alternatives| &alternatives.value);
+    let itself = alternatives.find_map(|alternative| match alternative {
+        Alternative::Tool(path) => path.is_ident(&tool.signature.ident).then(|| path.span()),
+        Alternative::Name(name) => (name.value() == tool.name().value).then(|| name.span()),
+    });
+    refuse(itself, "a tool is no alternative to itself: name another tool")?;
     let is_final = |kind: &&crate::model::Kind| kind.0 == "Privacy" || kind.0 == "Cancelled";
     let never = tool.fallbacks().flat_map(|fallback| fallback.on.iter().flatten()).find(is_final);
     refuse(never.map(|kind| kind.0.span()), "nothing runs after `privacy` or `cancelled`: remove it from `on`")?;

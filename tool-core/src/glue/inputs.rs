@@ -7,7 +7,9 @@ use std::sync::Arc;
 
 use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, Visitor};
 
-use super::parameter::{Param, Parameter, when_absent};
+use super::Of;
+use super::admission::Decodable;
+use super::parameter::{Stated, when_absent};
 use super::signature::Signature;
 use crate::arguments::{Arguments, Entries, KeySeed, Undecodable};
 use crate::tool::{Call, Env, StateNeed, Unfit};
@@ -118,7 +120,12 @@ impl<A: Inputs, B: Inputs> Inputs for (A, B) {
     }
 }
 
-impl<T: Parameter> Inputs for Param<T> {
+pub struct Param<T> {
+    pub(super) stated: Stated,
+    pub(super) default: Option<fn() -> T>,
+}
+
+impl<T: Decodable> Inputs for Param<T> {
     type Values = T;
     type Slots = Option<T>;
     const HAS_NAMED: bool = true;
@@ -151,15 +158,11 @@ impl<T: Parameter> Inputs for Param<T> {
 }
 
 pub struct Flattened<T> {
-    is_secret: bool,
-    marker: PhantomData<fn() -> T>,
+    pub(super) is_secret: bool,
+    pub(super) marker: Of<T>,
 }
 
-pub fn flattened<T>(is_secret: bool) -> Flattened<T> {
-    Flattened { is_secret, marker: PhantomData }
-}
-
-impl<T: Parameter> Inputs for Flattened<T> {
+impl<T: Decodable> Inputs for Flattened<T> {
     type Values = T;
     type Slots = ();
     const HAS_FLATTENED: bool = true;
@@ -195,19 +198,17 @@ impl<T: Send + 'static> Inputs for Supplied<T> {
     }
 }
 
-pub fn state<T: ?Sized + 'static>() -> Supplied<Arc<T>> {
+pub(super) fn state<T: ?Sized + 'static>() -> Supplied<Arc<T>> {
     Supplied {
         describe: |signature| {
-            signature
-                .needs
-                .state
-                .push(StateNeed { type_name: type_name::<T>(), is_met: |state| state.get::<T>().is_some() })
+            let need = StateNeed { type_name: type_name::<T>(), is_met: |state| state.get::<T>().is_some() };
+            signature.needs.state.push(need);
         },
         supply: |env| env.state.get().ok_or(Unfit::MissingContext(type_name::<T>())),
     }
 }
 
-pub fn context<T: ?Sized + 'static>() -> Supplied<Arc<T>> {
+pub(super) fn context<T: ?Sized + 'static>() -> Supplied<Arc<T>> {
     Supplied {
         describe: |signature| signature.needs.is_personal = true,
         supply: |env| env.context.get().ok_or(Unfit::MissingContext(type_name::<T>())),

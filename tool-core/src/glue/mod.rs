@@ -1,23 +1,33 @@
 //! All that generated code calls. The macros emit tables and a closure; every decision is made here or below.
+//!
+//! A bound on a user's type is met by calling that trait's own function. rustc then reports it in the trait's words,
+//! with no note that quotes a signature from here. Such a trait has no supertraits, which would each be reported.
 
-mod checks;
+mod admission;
+mod agreement;
+mod constraints;
 mod errors;
+mod facts;
 mod inputs;
 mod parameter;
 mod returns;
 mod signature;
 
 use std::any::TypeId;
+use std::marker::PhantomData;
 
-pub use checks::*;
+pub use admission::{Parameter, Shared};
+pub use agreement::{Reconciles, Takes, Typed, Unknown, nth};
+pub use constraints::{Bound, FromText, HasLength, HasRange, IsText};
 pub use errors::*;
-pub use inputs::{Flattened, Inputs, This, call, context, flattened, state};
+pub use facts::*;
+pub use inputs::{Inputs, This, call};
 pub use inventory;
-pub use parameter::{HasLength, HasRange, IsText, Param, Parameter, constraints, param};
-pub use returns::{Reply, ladder, output_schema};
+pub use parameter::Stated;
+pub use returns::{Output, Reply, Rung};
 pub use serde_json::Value;
 use tokio_util::task::AbortOnDropHandle;
-pub use toolwright_macros::list_tools;
+pub use toolwright_macros::{expects_a_function_with_the_tool_attribute, list_tools};
 
 pub use crate::failure::Registered;
 use crate::failure::{ErrorKind, ToolError, panic};
@@ -26,6 +36,25 @@ use crate::output::ToolOutput;
 use crate::policy::Policy;
 pub use crate::tool::Tool;
 use crate::tool::{Body, Env, Execution, OutputSchema};
+
+/// The traits whose methods generated code calls. Unnamed, so that they shadow nothing of the user's.
+pub mod methods {
+    pub use super::admission::{AdmitSent as _, AdmitShared as _, Refuse as _};
+    pub use super::constraints::{
+        LeaveBare as _, OfBuiltin as _, OfOption as _, OfOther as _, Opaque as _, WrapInSome as _, Writable as _,
+    };
+    pub use super::parameter::Texts as _;
+    pub use super::returns::{
+        ViaForeign as _, ViaKnown as _, ViaOther as _, ViaPlain as _, ViaUnsendable as _, Write as _,
+    };
+}
+
+/// A type as a value, which is `Copy` and `Send` whatever the type is.
+pub type Of<T> = PhantomData<fn() -> T>;
+
+pub fn of<T: ?Sized>() -> Of<T> {
+    PhantomData
+}
 
 /// What `#[tool(..)]` says, apart from links to other tools.
 pub struct Declared {
@@ -37,7 +66,7 @@ pub struct Declared {
     pub output: fn() -> Value,
 }
 
-type Returned = Result<ToolOutput, ToolError>;
+type Written = Result<ToolOutput, ToolError>;
 
 pub fn asynchronous<I: Inputs, F>(
     declared: Declared,
@@ -45,7 +74,7 @@ pub fn asynchronous<I: Inputs, F>(
     run: impl Fn(Reply, I::Values) -> F + Send + Sync + 'static,
 ) -> Tool
 where
-    F: Future<Output = Returned> + Send + 'static,
+    F: Future<Output = Written> + Send + 'static,
 {
     assemble(declared, inputs, move |values, env| Box::pin(run(Reply::new(env), values)))
 }
@@ -54,14 +83,15 @@ where
 pub fn blocking<I: Inputs>(
     declared: Declared,
     inputs: I,
-    run: impl Fn(Reply, I::Values) -> Returned + Copy + Send + Sync + 'static,
+    run: impl Fn(Reply, I::Values) -> Written + Copy + Send + Sync + 'static,
 ) -> Tool {
     let mut tool = assemble(declared, inputs, move |values, env| {
         let (reply, discretion) = (Reply::new(env), env.discretion);
         Box::pin(async move {
+            let span = tracing::Span::current();
             // Aborting keeps a function that is still queued from starting after its call has ended.
             let thread = AbortOnDropHandle::new(tokio::task::spawn_blocking(move || {
-                panic::contain(discretion, || run(reply, values))
+                span.in_scope(|| panic::contain(discretion, || run(reply, values)))
             }));
             thread.await.map_err(|error| ToolError::from(ErrorKind::Internal).with_source(error))??
         })

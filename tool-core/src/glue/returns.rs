@@ -1,15 +1,15 @@
 //! Tells a function's success from its failure by type, so that aliases work and no `Err` can pass for a value.
 
 use std::error::Error;
-use std::marker::PhantomData;
 
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 use serde::Serialize;
 use serde_json::Value;
 
+use super::{Of, of};
 use crate::failure::{Classifiers, ToolError};
-use crate::output::ToolOutput;
+use crate::output::{Payload, ToolOutput};
 use crate::tool::Env;
 
 #[diagnostic::on_unimplemented(
@@ -17,19 +17,24 @@ use crate::tool::Env;
     label = "a model cannot read this",
     note = "derive `serde::Serialize` and `schemars::JsonSchema` on it, from schemars 1 and not 0.8"
 )]
-pub trait Output: Serialize + JsonSchema {}
+pub trait Output: Sized {
+    fn schema(_: Of<Self>) -> fn() -> Value;
+    fn output(&self) -> Result<ToolOutput, ToolError>;
+}
 
 #[diagnostic::do_not_recommend]
-impl<T: Serialize + JsonSchema> Output for T {}
+impl<T: Serialize + JsonSchema> Output for T {
+    fn schema(_: Of<T>) -> fn() -> Value {
+        || SchemaSettings::draft2020_12().for_serialize().into_generator().into_root_schema_for::<T>().into()
+    }
 
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` cannot be a tool's error",
-    label = "this returns an `Err` that is no error",
-    note = "return a `ToolError`, or any type that implements `std::error::Error`"
-)]
-pub trait IsAnError {}
+    #[inline]
+    fn output(&self) -> Result<ToolOutput, ToolError> {
+        ToolOutput::of(self)
+    }
+}
 
-/// Turns what a function returned into its result.
+/// What it takes to turn a foreign error into a failure.
 pub struct Reply(Classifiers);
 
 impl Reply {
@@ -37,93 +42,105 @@ impl Reply {
     pub(super) fn new(env: &Env<'_>) -> Self {
         Self(env.classifiers.clone())
     }
+}
 
+/// What a function returned, with its error classified.
+pub struct Returned<T>(Result<T, ToolError>);
+
+impl<T> Returned<T> {
     /// `allow` marks the fields in `optional_fields`.
     #[inline]
-    pub fn finish<G: Rung<R, Value: Output>, R>(
-        self,
-        _: G,
-        returned: R,
-        allow: impl FnOnce(&mut G::Value),
-    ) -> Result<ToolOutput, ToolError> {
-        let mut value = G::split(returned, &self)?;
-        allow(&mut value);
-        ToolOutput::of(&value)
+    pub fn allowing(mut self, allow: impl FnOnce(&mut T)) -> Self {
+        if let Ok(value) = &mut self.0 {
+            allow(value);
+        }
+        self
     }
 }
 
-pub fn output_schema<G: Rung<R, Value: Output>, R>(_: G, _: PhantomData<R>) -> fn() -> Value {
-    || SchemaSettings::draft2020_12().for_serialize().into_generator().into_root_schema_for::<G::Value>().into()
+pub trait PlainText: Into<String> {}
+impl PlainText for String {}
+impl PlainText for &str {}
+
+impl<T: PlainText> Returned<T> {
+    /// Hides the trait's method, so that a text is not escaped as JSON only to be unescaped for the model.
+    #[inline]
+    pub fn write(self) -> Result<ToolOutput, ToolError> {
+        Ok(ToolOutput { payload: Payload { text: self.0?.into(), is_json: false }, recording: None })
+    }
 }
 
-/// One way to read a return type `R`.
-pub trait Rung<R> {
-    type Value;
-
-    fn split(returned: R, reply: &Reply) -> Result<Self::Value, ToolError>;
+pub trait Write<T> {
+    fn write(self) -> Result<ToolOutput, ToolError>
+    where
+        T: Output;
 }
 
-/// `(&&&&PhantomData::<R>).rung()` finds the first rung that fits `R`, by autoref.
-pub mod ladder {
-    pub use super::rungs::{ViaForeign as _, ViaKnown as _, ViaOther as _, ViaPlain as _};
+impl<T> Write<T> for Returned<T> {
+    #[inline]
+    fn write(self) -> Result<ToolOutput, ToolError>
+    where
+        T: Output,
+    {
+        self.0?.output()
+    }
 }
 
-mod rungs {
-    use super::*;
+/// One way to read a return type `R`. The ladder offers an `Err` type that is no error as one, to get this message.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be a tool's error",
+    label = "this returns an `Err` that is no error",
+    note = "return a `ToolError`, or any type that implements `std::error::Error`"
+)]
+pub trait Rung<R, T>: Sized {
+    fn split(_: Of<Self>, returned: R, reply: &Reply) -> Returned<T>;
+}
 
-    macro_rules! rung {
-        ($via:ident => $rung:ident for $receiver:ty, [$($generics:tt)*]) => {
-            #[derive(Clone, Copy)]
-            pub struct $rung;
+pub struct KnownError;
+pub struct ForeignError;
+pub struct PlainValue;
 
-            pub trait $via {
-                fn rung(&self) -> $rung {
-                    $rung
-                }
+#[diagnostic::do_not_recommend]
+impl<T, E: Into<ToolError>> Rung<Result<T, E>, T> for KnownError {
+    #[inline]
+    fn split(_: Of<Self>, returned: Result<T, E>, _: &Reply) -> Returned<T> {
+        Returned(returned.map_err(Into::into))
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T, E: Into<Box<dyn Error>>> Rung<Result<T, E>, T> for ForeignError {
+    #[inline]
+    fn split(_: Of<Self>, returned: Result<T, E>, reply: &Reply) -> Returned<T> {
+        Returned(returned.map_err(|error| reply.0.capture(error.into().as_ref())))
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T> Rung<T, T> for PlainValue {
+    #[inline]
+    fn split(_: Of<Self>, returned: T, _: &Reply) -> Returned<T> {
+        Returned(Ok(returned))
+    }
+}
+
+macro_rules! rung {
+    ($via:ident: $rung:ident for $receiver:ty, [$($generics:tt)*]) => {
+        pub trait $via<G, T> {
+            fn rung(&self) -> (Of<G>, Of<T>) {
+                (of(), of())
             }
-
-            impl<$($generics)*> $via for $receiver {}
-        };
-    }
-
-    rung!(ViaKnown => KnownError for &&&PhantomData<Result<T, E>>, [T, E: Into<ToolError>]);
-    rung!(ViaForeign => ForeignError for &&PhantomData<Result<T, E>>, [T, E: Into<Box<dyn Error>>]);
-    rung!(ViaOther => OtherError for &PhantomData<Result<T, E>>, [T, E]);
-    rung!(ViaPlain => PlainValue for PhantomData<T>, [T]);
-
-    impl<T, E: Into<ToolError>> Rung<Result<T, E>> for KnownError {
-        type Value = T;
-
-        #[inline]
-        fn split(returned: Result<T, E>, _: &Reply) -> Result<T, ToolError> {
-            returned.map_err(Into::into)
         }
-    }
 
-    impl<T, E: Into<Box<dyn Error>>> Rung<Result<T, E>> for ForeignError {
-        type Value = T;
-
-        #[inline]
-        fn split(returned: Result<T, E>, reply: &Reply) -> Result<T, ToolError> {
-            returned.map_err(|error| reply.0.capture(error.into().as_ref()))
-        }
-    }
-
-    /// Never fits, since nothing is an [`IsAnError`]. Without this rung, `Err(404)` would be a plain value.
-    impl<T, E: IsAnError> Rung<Result<T, E>> for OtherError {
-        type Value = T;
-
-        fn split(returned: Result<T, E>, _: &Reply) -> Result<T, ToolError> {
-            returned.map_err(|_| crate::ErrorKind::Internal.into())
-        }
-    }
-
-    impl<T> Rung<T> for PlainValue {
-        type Value = T;
-
-        #[inline]
-        fn split(returned: T, _: &Reply) -> Result<T, ToolError> {
-            Ok(returned)
-        }
-    }
+        impl<$($generics)*> $via<$rung, T> for $receiver {}
+    };
 }
+
+// `(&&&&&of::<R>()).rung()` finds the first rung that fits `R`, by autoref, and the type of its success.
+// This box converts to a `ToolError` too, but only as text, which the host's classifiers cannot read.
+rung!(ViaUnsendable: ForeignError for &&&&Of<Result<T, Box<dyn Error>>>, [T]);
+rung!(ViaKnown: KnownError for &&&Of<Result<T, E>>, [T, E: Into<ToolError>]);
+rung!(ViaForeign: ForeignError for &&Of<Result<T, E>>, [T, E: Into<Box<dyn Error>>]);
+// Without this one, `Err(404)` would be a plain value.
+rung!(ViaOther: E for &Of<Result<T, E>>, [T, E]);
+rung!(ViaPlain: PlainValue for Of<T>, [T]);

@@ -4,6 +4,7 @@ use schemars::SchemaGenerator;
 use schemars::generate::SchemaSettings;
 use serde_json::{Value, json};
 
+use super::parameter::Stated;
 use crate::schema::{Object, Types, keywords};
 use crate::tool::Needs;
 
@@ -13,20 +14,6 @@ pub struct Signature {
     required: Vec<&'static str>,
     flattened: Option<Value>,
     pub(super) needs: Needs,
-}
-
-/// What `#[arg(..)]` and the doc comment say of a parameter.
-#[derive(Default)]
-pub(super) struct Stated {
-    pub name: &'static str,
-    pub doc: &'static str,
-    pub is_secret: bool,
-    /// The default, if there is one; as JSON, if its type can be written.
-    pub default: Option<Option<Value>>,
-    pub range: Object,
-    pub length: [Option<u64>; 2],
-    pub text: Object,
-    pub examples: Vec<Value>,
 }
 
 impl Default for Signature {
@@ -51,11 +38,9 @@ impl Signature {
         constrain("pattern` or `format", Types::STRING, stated.text.clone());
         let units = [(Types::STRING, "Length"), (Types::ARRAY, "Items"), (Types::OBJECT, "Properties")];
         let unit = units.into_iter().find(|(one, _)| types.has(*one)).unwrap_or(units[0]);
-        let bounds = ["min", "max"]
-            .into_iter()
-            .zip(stated.length)
-            .filter_map(|(end, bound)| Some((format!("{end}{}", unit.1), bound?.into())));
+        let bounds = stated.length.iter().map(|(end, bound)| (format!("{end}{}", unit.1), bound.clone()));
         constrain("length", unit.0, bounds.collect());
+        self.needs.mistakes.extend(mistake_in_bounds(stated));
         property.insert("allOf".into(), vec![schema].into());
         property.extend(
             Some(undent(stated.doc)).filter(|doc| !doc.is_empty()).map(|doc| ("description".into(), doc.into())),
@@ -113,6 +98,18 @@ impl Signature {
             (None, None) if schema.contains_key("$ref") => self.types_of(&schema.clone().into(), depth - 1),
             (None, None) => Types::ALL,
         }
+    }
+}
+
+/// What the macro would have refused, had the bounds been literals.
+fn mistake_in_bounds(Stated { name, range, length, .. }: &Stated) -> Option<String> {
+    let ends = range.get("minimum").and_then(Value::as_f64).zip(range.get("maximum").and_then(Value::as_f64));
+    if !range.values().all(Value::is_number) {
+        Some(format!("a bound of `{name}` is not a finite number"))
+    } else if !length.values().all(Value::is_u64) {
+        Some(format!("a length of `{name}` is not a whole number from zero up"))
+    } else {
+        ends.filter(|(min, max)| min > max).map(|_| format!("no value meets the limits of `{name}`"))
     }
 }
 

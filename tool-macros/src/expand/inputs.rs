@@ -1,28 +1,28 @@
 //! Each input as an entry of the tool's table, and as an argument of its function.
 
-use proc_macro2::{Span, TokenStream};
-use quote::{quote, quote_spanned};
+use proc_macro2::{Literal, Span, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Expr, Ident, Lit};
+use syn::{Expr, Ident, Lit, UnOp};
 
 use super::{Root, at, text};
-use crate::model::{Input, Owned, Parameter, Supplied};
-use crate::parse::{literals, settings};
+use crate::model::{At, Bounds, Input, Owned, Parameter, Supplied};
+use crate::parse::settings;
 
 pub fn describe(input: &Input, root: &Root) -> TokenStream {
-    let supplied = |kind: TokenStream, Supplied { ty, .. }: &Supplied| {
-        let private = root.private(ty.span());
-        quote_spanned!(at(ty.span())=> #private::#kind::<#ty>())
+    let supplied = |kind: &str, Supplied { ty, .. }: &Supplied| {
+        let (private, kind) = (root.private(ty.span()), Ident::new(kind, at(ty.span())));
+        quote_spanned!(at(ty.span())=> #private::Shared::#kind((&&#private::of::<#ty>()).shared()))
     };
     let private = root.private(Span::call_site());
     match input {
-        Input::This(_) => quote!(#private::This(::std::sync::Arc::clone(&self))),
+        Input::This(_) => quote!(#private::This(::core::clone::Clone::clone(&self))),
         Input::Call(_) => quote!(#private::call()),
-        Input::State(state) => supplied(quote!(state), state),
-        Input::Context(context) => supplied(quote!(context), context),
+        Input::State(state) => supplied("state", state),
+        Input::Context(context) => supplied("context", context),
         Input::Flattened { ty: Owned { ty, span, .. }, is_secret } => {
             let private = root.private(*span);
-            quote_spanned!(at(*span)=> #private::flattened::<#ty>(#is_secret))
+            quote_spanned!(at(*span)=> #private::Parameter::flattened((&&#private::of::<#ty>()).sent(), #is_secret))
         }
         Input::Parameter(parameter) => named(parameter, root),
     }
@@ -50,70 +50,69 @@ pub fn pass(input: &Input, binding: &Ident) -> TokenStream {
 fn named(parameter: &Parameter, root: &Root) -> TokenStream {
     let Parameter { name, doc, ty: Owned { ty, span, .. }, arg, .. } = parameter;
     let (name, doc, private) = (&name.value, text(doc), root.private(Span::call_site()));
-    let of = quote!(#private::constraints::Of::<#ty>(::core::marker::PhantomData));
-    let mut steps = Vec::new();
-    let mut checks = Vec::new();
-    let mut check = |function: &str, span: Span| {
-        let (private, function) = (root.private(span), Ident::new(function, at(span)));
-        let subject = quote_spanned!(at(span)=> (&&&#of).subject());
-        checks.push(quote_spanned!(at(span)=> #private::constraints::#function(#subject);));
-    };
-    if let Some(range) = &arg.range {
-        check("has_range", range.span);
-        let bounds = [("minimum", &range.value.min), ("maximum", &range.value.max)];
-        steps.extend(
-            bounds.into_iter().filter_map(|(keyword, bound)| {
-                bound.as_ref().map(number).map(|bound| quote!(.bound(#keyword, #bound)))
-            }),
-        );
-    }
-    if let Some(length) = &arg.length {
-        check("has_length", length.span);
-        let [min, max] = [&length.value.min, &length.value.max].map(|bound| match bound {
-            Some(bound) => quote!(::core::option::Option::Some((#bound) as ::core::primitive::u64)),
-            None => quote!(::core::option::Option::None),
-        });
-        steps.push(quote!(.length(#min, #max)));
-    }
-    let texts = [("pattern", &arg.pattern), ("format", &arg.format)]
-        .map(|(keyword, rule)| rule.as_ref().map(|rule| (keyword, rule)));
-    if let Some((_, first)) = texts.iter().flatten().next() {
-        check("is_text", first.span);
-    }
-    steps.extend(texts.into_iter().flatten().map(|(keyword, rule)| {
-        let rule = &rule.value;
-        quote!(.text(#keyword, #rule))
-    }));
-    let mut prelude = quote!(#(#checks)*);
-    if let Some(default) = &arg.default {
+    let of = quote!(#private::of::<#ty>());
+    let texts = [("pattern", &arg.pattern), ("format", &arg.format)];
+    let texts: Vec<_> = texts.into_iter().filter_map(|(keyword, rule)| Some((keyword, rule.as_ref()?))).collect();
+    let checks = [
+        ("HasRange", arg.range.as_ref().map(|range| range.span)),
+        ("HasLength", arg.length.as_ref().map(|length| length.span)),
+        ("IsText", texts.first().map(|(_, rule)| rule.span)),
+    ];
+    let checks = checks.into_iter().filter_map(|(ability, span)| {
+        let (private, ability) = (root.private(span?), Ident::new(ability, at(span?)));
+        Some(quote_spanned!(ability.span()=> #private::#ability::check((&&&#of).subject());))
+    });
+    let mut steps = bounds(&quote!(range), ["minimum", "maximum"], arg.range.as_ref(), root);
+    steps.extend(bounds(&quote!(length), ["min", "max"], arg.length.as_ref(), root));
+    steps.extend(texts.iter().map(|(keyword, At { value: rule, .. })| quote!(.text(#keyword, #rule))));
+    steps.extend(arg.examples.iter().map(|example| quote!(.example(&#example))));
+    steps.extend(arg.secret.then(|| quote!(.secret())));
+    let make = Ident::new("__make_default", Span::mixed_site());
+    let define = arg.default.as_ref().map(|default| {
         let value = match &default.value {
             None => quote_spanned!(at(default.span)=> <#ty as ::core::default::Default>::default()),
             Some(value) if matches!(settings::literal(value), Some(Lit::Str(_))) => {
-                quote_spanned!(at(value.span())=> (&&#of).text(#value))
+                let private = root.private(value.span());
+                quote_spanned!(at(value.span())=> (&&#of).wrap(#private::FromText::from_text(#value)))
             }
             Some(value) => quote!(#value),
         };
-        let make = Ident::new("make", Span::mixed_site());
-        prelude.extend(quote!(let #make: fn() -> #ty = || #value;));
-        steps.push(quote!(.default(#make, (&&#of).json(#make))));
-    }
-    steps.extend(arg.examples.iter().map(|example| quote!(.example(&#example))));
-    steps.extend(arg.secret.then(|| quote!(.secret())));
+        steps.extend(quote!(.defaulted((&&#of).json(#make))));
+        quote!(let #make: fn() -> #ty = || #value;)
+    });
+    let default = if define.is_some() {
+        quote!(::core::option::Option::Some(#make))
+    } else {
+        quote!(::core::option::Option::None)
+    };
     let here = root.private(*span);
-    if steps.is_empty() {
-        return quote_spanned!(at(*span)=> #here::param::<#ty>(#name, #doc));
-    }
-    // In a call, so that an error about the type points at the type.
-    quote_spanned!(at(*span)=> ::core::convert::identity({
-        use #private::constraints::traits::*;
-        #prelude
-        #private::param::<#ty>(#name, #doc) #(#steps)*
-    }))
+    quote_spanned!(at(*span)=> {
+        #(#checks)*
+        #define
+        #here::Parameter::named((&&#of).sent(), #private::Stated::new(#name, #doc) #steps, #default)
+    })
 }
 
-/// A whole literal gets a type that any bound fits in.
-fn number(bound: &Expr) -> TokenStream {
-    let is_whole = literals::number(bound)
-        .is_some_and(|value| value.fract() == 0.0 && value.abs() < 1e19 || value == u64::MAX as f64);
-    if is_whole { quote!((#bound) as ::core::primitive::i128) } else { quote!(#bound) }
+fn bounds(step: &TokenStream, keywords: [&str; 2], bounds: Option<&At<Bounds>>, root: &Root) -> TokenStream {
+    let ends = bounds.into_iter().flat_map(|bounds| [&bounds.value.min, &bounds.value.max]);
+    let each = keywords.into_iter().zip(ends).filter_map(|(keyword, bound)| {
+        let bound = bound.as_ref()?;
+        let (private, value) = (root.private(bound.span()), widened(bound));
+        Some(quote_spanned!(at(bound.span())=> .#step(#keyword, #private::Bound::number(#value))))
+    });
+    each.collect()
+}
+
+/// A whole literal would be an `i32`, so it gets a type that any bound fits in.
+fn widened(bound: &Expr) -> TokenStream {
+    match (settings::ungrouped(bound), settings::literal(bound)) {
+        (Expr::Unary(negated), _) if matches!(negated.op, UnOp::Neg(_)) => {
+            let value = widened(&negated.expr);
+            quote!(-#value)
+        }
+        (_, Some(Lit::Int(whole))) if let Ok(whole) = whole.base10_parse() => {
+            Literal::i128_suffixed(whole).into_token_stream()
+        }
+        _ => bound.to_token_stream(),
+    }
 }

@@ -6,14 +6,14 @@ mod policy;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-pub use links::{Linked, scope};
-use proc_macro2::{Span, TokenStream};
+pub use links::Linked;
+use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::visit_mut::VisitMut;
-use syn::{Expr, Ident, Lifetime, Path, ReturnType, Type, TypeReference, parse_quote};
+use syn::{Attribute, Expr, Ident, Path, ReturnType, Type, parse_quote};
 
-use crate::model::Tool;
+use crate::model::{MakeStatic, Tool};
 use crate::parse::{self, Function, settings};
 use crate::{cfg, validate};
 
@@ -34,6 +34,23 @@ impl Root {
         });
         quote_spanned!(at(span)=> #(#root)*::__private)
     }
+
+    /// The hidden struct of the tool at `path`.
+    pub fn marker(&self, path: &Path) -> TokenStream {
+        let private = self.private(path.span());
+        quote_spanned!(path.span()=> #private::expects_a_function_with_the_tool_attribute!(#path))
+    }
+}
+
+/// Leaves `tokens` in their place, as the work of the running macro.
+pub fn claim(tokens: TokenStream) -> TokenStream {
+    let claimed = |mut token: TokenTree| {
+        if !matches!(&token, TokenTree::Ident(root) if root == "$crate") {
+            token.set_span(Span::call_site().located_at(token.span()));
+        }
+        token
+    };
+    tokens.into_iter().map(claimed).collect()
 }
 
 /// The user's place, marked as generated code so that their lints pass it over.
@@ -58,7 +75,7 @@ pub fn function(options: &TokenStream, item: TokenStream) -> TokenStream {
     parse::clean(&mut function.signature);
     let (visibility, name) = (&function.visibility, &function.signature.ident);
     let implementation = match &tool {
-        Ok(tool) => implementation(tool, &root),
+        Ok(tool) => implementation(tool, &root, allow_deprecated(&function.attributes).as_ref()),
         // A struct cannot stand in an `impl` block.
         Err(error) if function.signature.receiver().is_some() => {
             return [error.to_compile_error(), function.to_token_stream()].into_iter().collect();
@@ -71,16 +88,31 @@ pub fn function(options: &TokenStream, item: TokenStream) -> TokenStream {
         #function
 
         #[doc(hidden)]
-        #[allow(non_camel_case_types, dead_code, missing_debug_implementations, missing_copy_implementations, unreachable_pub, unnameable_types)]
         #visibility struct #marker {}
 
         #implementation
     }
 }
 
-fn implementation(tool: &Tool, root: &Root) -> TokenStream {
+/// For glue around what is `#[deprecated]`, or allows that lint. Any other `allow` could meet a user's `forbid`.
+pub fn allow_deprecated<'a>(attributes: impl IntoIterator<Item = &'a Attribute>) -> Option<TokenStream> {
+    let mut others = attributes.into_iter().filter(|attribute| !attribute.path().is_ident("doc"));
+    others
+        .any(|attribute| mentions(attribute.to_token_stream(), &|name| name == "deprecated"))
+        .then(|| quote!(#[allow(deprecated)]))
+}
+
+pub fn mentions(tokens: TokenStream, is_sought: &dyn Fn(&Ident) -> bool) -> bool {
+    tokens.into_iter().any(|token| match token {
+        TokenTree::Ident(name) => is_sought(&name),
+        TokenTree::Group(group) => mentions(group.stream(), is_sought),
+        _ => false,
+    })
+}
+
+fn implementation(tool: &Tool, root: &Root, allow: Option<&TokenStream>) -> TokenStream {
     let (name, private) = (&tool.signature.ident, root.private(Span::call_site()));
-    let resolve = |path: &Path| Linked::function(tool, path, root);
+    let resolve = |path: &Path| Linked::function(path, root);
     let facts = facts(tool, root, |_| true);
     let identity = quote!(::core::option::Option::Some(::core::any::TypeId::of::<Self>()));
     let make =
@@ -94,28 +126,22 @@ fn implementation(tool: &Tool, root: &Root) -> TokenStream {
     let check_depth = depth.as_ref().map(
         |_| quote!(const _: ::core::primitive::u64 = <#name as #private::ToolFn>::FALLBACKS_MUST_NOT_FORM_A_CYCLE;),
     );
-    scope(
-        [tool],
-        root,
-        |_| true,
-        &quote! {
-            #[automatically_derived]
-            impl #private::ToolFn for #name {
-                const FACTS: #private::Facts = #facts;
-                #depth
+    quote! {
+        #allow
+        impl #private::ToolFn for #name {
+            const FACTS: #private::Facts = #facts;
+            #depth
 
-                #[allow(deprecated)]
-                fn tool() -> #private::Tool {
-                    #make
-                }
+            fn tool() -> #private::Tool {
+                #make
             }
+        }
 
-            #[automatically_derived]
-            impl #private::Typed<#parameters, #returns> for #name {}
+        #allow
+        impl #private::Typed<#parameters, #returns> for #name {}
 
-            #check_depth
-        },
-    )
+        #check_depth
+    }
 }
 
 /// Stands in for a tool that has a mistake, so that its users add no errors of their own.
@@ -123,11 +149,7 @@ fn stub(name: &Ident, root: &Root) -> TokenStream {
     let (private, hash) = (root.private(Span::call_site()), hash(&name.to_string()));
     quote! {
         impl #private::ToolFn for #name {
-            const FACTS: #private::Facts = #private::Facts { name: "", name_hash: #hash, writes: false, parameters: &[], has_more: true };
-
-            fn tool() -> #private::Tool {
-                ::core::unreachable!()
-            }
+            const FACTS: #private::Facts = #private::Facts::of_mistaken(#hash);
         }
 
         impl #private::Typed<(), #private::Unknown> for #name {}
@@ -140,16 +162,16 @@ fn hash(name: &str) -> u64 {
     hasher.finish()
 }
 
-/// What other tools' checks need to know. A type that is not `nameable` in a constant counts as optional.
+/// What other tools' checks need to know. A type that is not `nameable` in a constant passes them all.
 pub fn facts(tool: &Tool, root: &Root, nameable: impl Fn(&Type) -> bool) -> TokenStream {
     let (private, name) = (root.private(Span::call_site()), tool.name().value);
     let writes = tool.is_declared_write() || (tool.effect().is_none() && validate::change_verb(&name).is_some());
     let parameters = tool.parameters().map(|parameter| {
         let (name, ty) = (&parameter.name.value, &parameter.ty.ty);
         if parameter.arg.default.is_some() || !nameable(ty) {
-            quote!((#name, true))
+            quote!((#name, #private::Presence::Defaulted))
         } else {
-            quote!((#name, #private::IsOption::<#ty>::YES))
+            quote!((#name, #private::PresenceOf::<#ty>::VALUE))
         }
     });
     let (hash, has_more) = (hash(&name), tool.is_flattened());
@@ -167,19 +189,6 @@ pub fn types(tool: &Tool) -> (TokenStream, Type) {
     };
     MakeStatic.visit_type_mut(&mut returns);
     (nested(tool.parameters().map(|parameter| parameter.ty.ty.to_token_stream())), returns)
-}
-
-struct MakeStatic;
-
-impl VisitMut for MakeStatic {
-    fn visit_lifetime_mut(&mut self, lifetime: &mut Lifetime) {
-        *lifetime = Lifetime::new("'static", lifetime.span());
-    }
-
-    fn visit_type_reference_mut(&mut self, reference: &mut TypeReference) {
-        reference.lifetime = Some(Lifetime::new("'static", reference.and_token.span));
-        self.visit_type_mut(&mut reference.elem);
-    }
 }
 
 /// `(a, (b, ()))`
@@ -210,25 +219,26 @@ pub fn make(
     let policy = policy::expand(tool, root, resolve);
     let inputs = nested(tool.inputs.iter().map(|input| inputs::describe(input, root)));
     let bindings: Vec<_> =
-        (0..tool.inputs.len()).map(|index| Ident::new(&format!("input{index}"), Span::mixed_site())).collect();
+        (0..tool.inputs.len()).map(|index| Ident::new(&format!("__input{index}"), Span::mixed_site())).collect();
     let arguments = tool.inputs.iter().zip(&bindings).map(|(input, binding)| inputs::pass(input, binding));
     let pattern = nested(bindings.iter().map(ToTokens::to_token_stream));
 
     let (_, returns) = types(tool);
     let returned_at = if let ReturnType::Type(_, ty) = &signature.output { ty.span() } else { signature.ident.span() };
-    let (rung, reply, output) = (
-        Ident::new("rung", at(returned_at)),
-        Ident::new("reply", Span::mixed_site()),
-        Ident::new("output", Span::mixed_site()),
-    );
+    let [rung, value] = ["__rung", "__value"].map(|name| Ident::new(name, at(returned_at)));
+    let [reply, output] = ["__reply", "__output"].map(|name| Ident::new(name, Span::mixed_site()));
     let fields: Vec<_> = tool.options.optional_fields.iter().flat_map(|fields| &fields.value).collect();
     let field_names = fields.iter().map(|field| syn::ext::IdentExt::unraw(*field).to_string());
     let allow = fields.iter().map(|field| {
-        let (private, output) = (root.private(field.span()), Ident::new("output", at(field.span())));
+        let (private, output) = (root.private(field.span()), Ident::new("__output", at(field.span())));
         quote_spanned!(at(field.span())=> #private::MayFailAlone::allow(&mut #output.#field);)
     });
     let wait = signature.asyncness.map(|_| quote!(.await));
-    let finish = quote!(#reply.finish(#rung, #function(#(#arguments),*) #wait, |#output| { #(#allow)* }));
+    let allowing = (!fields.is_empty()).then(|| quote!(.allowing(|#output| { #(#allow)* })));
+    // rustc reports one bound once in one place, so all that asks something of the return type stands there.
+    let (there, called) = (root.private(returned_at), quote!(#function(#(#arguments),*) #wait));
+    let finish = quote_spanned!(at(returned_at)=> #there::Rung::split(#rung, #called, &#reply) #allowing .write());
+    let schema = quote_spanned!(at(returned_at)=> #there::Output::schema(#value));
     let name_at = root.private(signature.ident.span());
     let (constructor, body) = match signature.asyncness {
         Some(_) => (
@@ -237,7 +247,7 @@ pub fn make(
         ),
         None => (quote!(#private::blocking), finish),
     };
-    let (checks, links) = links::expand(tool, root, facts, &rung, resolve);
+    let (checks, links) = links::expand(tool, root, facts, &value, resolve);
     let declared = quote! {
         #private::Declared {
             name: #name,
@@ -245,14 +255,14 @@ pub fn make(
             function: #identity,
             policy: #policy,
             optional_fields: &[#(#field_names),*],
-            output: #private::output_schema(#rung, ::core::marker::PhantomData::<#returns>),
+            output: #schema,
         }
     };
     let made =
         quote_spanned!(at(signature.ident.span())=> #constructor(#declared, #inputs, move |#reply, #pattern| #body));
     quote! {
-        use #private::ladder::*;
-        let #rung = (&&&&::core::marker::PhantomData::<#returns>).rung();
+        use #private::methods::*;
+        let (#rung, #value) = (&&&&&#private::of::<#returns>()).rung();
         #checks
         #made #links
     }

@@ -20,15 +20,16 @@ pub fn expand(tool: &Tool, root: &Root, resolve: &dyn Fn(&Path) -> Linked) -> To
     let alternatives = options.alternatives.as_ref().map(|alternatives| {
         strings(alternatives.value.iter().map(|alternative| match alternative {
             Alternative::Name(name) => name.to_token_stream(),
-            Alternative::Tool(path) => resolve(path).name(),
+            Alternative::Tool(path) => {
+                let facts = resolve(path).facts;
+                quote!(#facts.name)
+            }
         }))
     });
-    let once_per = options.once_per.as_ref().map(|keys| {
-        let renamed = |key: &String| {
-            tool.parameters().find(|parameter| parameter.rust_name == *key).map(|parameter| &parameter.name.value)
-        };
-        strings(keys.value.iter().map(|key| renamed(&key.value).unwrap_or(&key.value).to_token_stream()))
-    });
+    let once_per = options
+        .once_per
+        .as_ref()
+        .map(|keys| strings(keys.value.iter().map(|key| tool.parameter_name(&key.value).to_token_stream())));
     let fields = [
         ("effect", effect),
         ("retry", options.retry.as_ref().map(|at| retry(&at.value, &module))),
@@ -67,7 +68,7 @@ fn some(value: impl ToTokens) -> TokenStream {
 }
 
 fn string(text: impl ToTokens) -> TokenStream {
-    quote!(::std::string::String::from(#text))
+    quote!(::core::convert::Into::into(#text))
 }
 
 fn strings(texts: impl Iterator<Item = TokenStream>) -> TokenStream {
@@ -120,7 +121,7 @@ fn stale(stale: &Stale, module: &TokenStream) -> TokenStream {
 }
 
 fn messages(messages: &[Message], root: &TokenStream) -> Option<TokenStream> {
-    let all = Ident::new("messages", Span::mixed_site());
+    let all = Ident::new("__messages", Span::mixed_site());
     let each = messages.iter().map(|Message { kind, text }| {
         let kind = kind.as_ref().map_or_else(
             || quote!(::core::option::Option::None),

@@ -6,11 +6,12 @@ use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
 use syn::{
-    Error, FnArg, GenericArgument, Pat, PatType, PathArguments, ReceiverKind, Result, Type, TypeReference, parse_quote,
+    Attribute, Error, FnArg, GenericArgument, Pat, PatType, PathArguments, ReceiverKind, Result, Type, TypeReference,
+    parse_quote,
 };
 
 use super::settings::{self, Setting};
-use crate::model::{Arg, At, Bounds, Input, Owned, Parameter, Supplied};
+use crate::model::{Arg, At, Bounds, Input, MakeStatic, Owned, Parameter, Supplied};
 
 const ARG_OPTIONS: [&str; 9] =
     ["default", "range", "length", "pattern", "format", "example", "rename", "flatten", "secret"];
@@ -45,15 +46,20 @@ pub fn parse(input: &FnArg) -> Result<Input> {
     }
     let supplied = || Supplied { ty: borrowed.unwrap_or(&typed.ty).clone(), is_borrowed: borrowed.is_some() };
     match (ours("state"), ours("context"), ours("arg")) {
-        (Some(state), ..) => state.meta.require_path_only().map(|_| Input::State(supplied())),
-        (_, Some(context), _) => context.meta.require_path_only().map(|_| Input::Context(supplied())),
+        (Some(state), ..) => bare(state).map(|()| Input::State(supplied())),
+        (_, Some(context), _) => bare(context).map(|()| Input::Context(supplied())),
         (.., None) if borrowed.is_some_and(|ty| is_named(ty, "Call")) => Ok(Input::Call(typed.ty.span())),
         _ => parameter(typed),
     }
 }
 
+fn bare(attribute: &Attribute) -> Result<()> {
+    let message = "the parameter's type says what is supplied: write `#[state]` or `#[context]` alone";
+    attribute.meta.require_path_only().map(drop).map_err(|_| Error::new_spanned(&attribute.meta, message))
+}
+
 fn parameter(typed: &PatType) -> Result<Input> {
-    let settings = settings::parse(settings::contents(&typed.attrs, "arg")?, "option of `arg`", &ARG_OPTIONS)?;
+    let settings = settings::parse(settings::contents(&typed.attrs, "arg")?, "`arg` option", &ARG_OPTIONS)?;
     let (arg, ty) = (arg(&settings)?, owned(&typed.ty)?);
     if arg.flatten.is_some() {
         return match settings.iter().find(|setting| !["flatten", "secret"].contains(&setting.name.as_str())) {
@@ -107,7 +113,7 @@ fn bounds(setting: &Setting, known: &[&str]) -> Result<At<Bounds>> {
     if !setting.list().is_ok_and(|inner| inner.iter().all(|inner| matches!(inner, syn::Expr::Assign(_)))) {
         return Err(usage());
     }
-    let inner = setting.nested(&format!("option of `{}`", setting.name), None, known)?;
+    let inner = setting.nested(&format!("`{}` option", setting.name), None, known)?;
     for bound in &inner {
         let value = Some(bound.value("1")?.clone());
         match bound.name.as_str() {
@@ -128,7 +134,7 @@ fn owned(written: &Type) -> Result<Owned> {
         adapter,
         is_borrowed,
     };
-    let texts = quote!(.iter().map(::std::string::String::as_str).collect::<::std::vec::Vec<_>>());
+    let texts = quote!(.texts());
     let is_text = |ty: &Type| reference(ty).is_some_and(|text| is_named(&text.elem, "str"));
     let all_texts: Type = parse_quote!(::std::vec::Vec<::std::string::String>);
     let optional = argument_of(written, "Option").and_then(reference);
@@ -144,6 +150,7 @@ fn owned(written: &Type) -> Result<Owned> {
     };
     let mut search = FindBorrow(None);
     search.visit_type_mut(&mut owned.ty);
+    MakeStatic.visit_type_mut(&mut owned.ty);
     search.0.map_or(Ok(owned), Err)
 }
 

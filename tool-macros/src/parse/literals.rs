@@ -36,11 +36,12 @@ pub fn kind_named(name: &str, span: Span) -> Kind {
 }
 
 pub fn kind(expr: &Expr) -> Result<Kind> {
-    let name = settings::path(expr)?.require_ident()?.to_string();
+    let path = settings::path(expr)?;
+    let name = path.segments.last().map(|last| last.ident.to_string()).unwrap_or_default();
     if KINDS.contains(&name.as_str()) {
         Ok(kind_named(&name, expr.span()))
     } else {
-        Err(settings::unknown(expr.span(), "kind of failure", &name, &KINDS))
+        Err(Error::new_spanned(path, settings::unknown(expr.span(), "kind of failure", &name, &KINDS)))
     }
 }
 

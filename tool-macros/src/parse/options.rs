@@ -90,7 +90,7 @@ fn effect(options: &mut Options, setting: &Setting, effect: Effect) -> Result<()
 
 fn retry(setting: &Setting) -> Result<Retry> {
     let mut retry = Retry::default();
-    for inner in &setting.nested("option of `retry`", Some("times"), &["times", "base", "cap", "adaptive"])? {
+    for inner in &setting.nested("`retry` option", Some("times"), &["times", "base", "cap", "adaptive"])? {
         match inner.name.as_str() {
             "times" => retry.times = literals::count(inner)?,
             "base" => retry.base = Some(literals::duration(inner)?),
@@ -107,7 +107,7 @@ fn retry(setting: &Setting) -> Result<Retry> {
 
 fn breaker(setting: &Setting) -> Result<Breaker> {
     let inner =
-        setting.nested("option of `breaker`", Some("after"), &["after", "open", "probes", "group", "per_tenant"])?;
+        setting.nested("`breaker` option", Some("after"), &["after", "open", "probes", "group", "per_tenant"])?;
     let find = |name: &str| inner.iter().find(|inner| inner.name == name);
     let after = find("after").ok_or_else(|| {
         setting.error("`breaker` needs a rate, as in `breaker = \"5/min\"` or `breaker(after = \"5/min\", ..)`")
@@ -122,7 +122,7 @@ fn breaker(setting: &Setting) -> Result<Breaker> {
 }
 
 fn stale(setting: &Setting) -> Result<Stale> {
-    let inner = setting.nested("option of `stale`", Some("max_age"), &["max_age", "refresh", "shared", "notice"])?;
+    let inner = setting.nested("`stale` option", Some("max_age"), &["max_age", "refresh", "shared", "notice"])?;
     let find = |name: &str| inner.iter().find(|inner| inner.name == name);
     let max_age = find("max_age").ok_or_else(|| {
         setting.error("`stale` needs an age, as in `stale = \"1h\"` or `stale(max_age = \"1h\", ..)`")
@@ -138,7 +138,7 @@ fn stale(setting: &Setting) -> Result<Stale> {
 fn fallback(expr: &Expr) -> Result<Fallback> {
     let setting = Setting::from_expr(expr.clone())?;
     let mut fallback = Fallback { tool: setting.key.clone(), on: None, notice: None };
-    for inner in &setting.nested("option of a fallback", None, &["on", "notice"])? {
+    for inner in &setting.nested("fallback option", None, &["on", "notice"])? {
         match inner.name.as_str() {
             "on" => fallback.on = Some(each(inner, literals::kind)?.value),
             _ => fallback.notice = Some(inner.text()?),

@@ -81,9 +81,9 @@ pub fn path(expr: &Expr) -> Result<Path> {
     match (ungrouped(expr), literal(expr)) {
         (Expr::Path(path), _) if path.qself.is_none() => Ok(path.path.clone()),
         (_, Some(Lit::Str(name))) => {
-            name.parse().map_err(|_| Error::new(name.span(), "expected the name of a Rust item"))
+            name.parse().map_err(|_| Error::new(name.span(), "this is not a Rust name: write it as in your code"))
         }
-        _ => Err(Error::new_spanned(expr, "expected a name")),
+        _ => Err(Error::new_spanned(expr, "expected a name: write one, without a value or arguments")),
     }
 }
 
