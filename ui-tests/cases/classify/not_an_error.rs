@@ -1,0 +1,7 @@
+use toolwright::Classify;
+
+#[derive(Debug, Classify)]
+#[classify(not_found)]
+struct ShopError;
+
+fn main() {}

@@ -1,0 +1,8 @@
+use toolwright::Classify;
+
+#[derive(Classify)]
+union ShopError {
+    code: u8,
+}
+
+fn main() {}

@@ -1,0 +1,14 @@
+use toolwright::{Classify, ToolError};
+
+#[derive(Debug, thiserror::Error, Classify)]
+enum ShopError {
+    #[error("no such product")]
+    #[classify(not_found)]
+    NoProduct,
+    #[error("sold out")]
+    SoldOut,
+}
+
+fn main() {
+    let _ = |error: ShopError| ToolError::from(error);
+}

@@ -1,0 +1,8 @@
+use toolwright::tool;
+
+#[tool]
+async fn subject(city: String) -> String {
+    city
+}
+
+include!("../uses.rs");

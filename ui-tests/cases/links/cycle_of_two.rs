@@ -1,0 +1,15 @@
+use toolwright::tool;
+
+/// The same from another service.
+#[tool(fallback = [subject])]
+async fn backup(city: String) -> String {
+    city
+}
+
+/// The weather in a city.
+#[tool(fallback = [backup])]
+async fn subject(city: String) -> String {
+    city
+}
+
+include!("../uses.rs");

@@ -1,0 +1,7 @@
+use toolwright::tool;
+
+/// The weather in a city.
+#[tool]
+async fn subject(#[arg(length(min = -1))] _city: String) {}
+
+include!("../uses.rs");

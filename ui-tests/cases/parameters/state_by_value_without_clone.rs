@@ -1,0 +1,9 @@
+use toolwright::tool;
+
+struct Database;
+
+/// The weather in a city.
+#[tool]
+async fn subject(#[state] _database: Database) {}
+
+include!("../uses.rs");

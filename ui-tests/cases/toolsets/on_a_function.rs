@@ -1,0 +1,8 @@
+use toolwright::toolset;
+
+#[toolset]
+fn weather() {}
+
+fn main() {
+    weather();
+}

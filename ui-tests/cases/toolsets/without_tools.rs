@@ -1,0 +1,15 @@
+use toolwright::{Toolbox, toolset};
+
+struct Weather;
+
+#[toolset]
+impl Weather {
+    async fn current(&self, city: String) -> String {
+        city
+    }
+}
+
+fn main() {
+    let _ = Toolbox::builder().toolset(Weather);
+    let _ = Weather::current;
+}
