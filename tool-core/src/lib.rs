@@ -17,11 +17,15 @@ pub mod policy;
 mod prompt;
 pub mod provider;
 mod schema;
+#[cfg(feature = "status")]
+pub mod status;
 pub mod store;
 #[cfg(feature = "testing")]
 pub mod testing;
 mod tool;
 mod toolbox;
+#[cfg(feature = "web")]
+pub mod web;
 pub mod wording;
 
 #[doc(hidden)]

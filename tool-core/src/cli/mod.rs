@@ -14,6 +14,7 @@ mod drill;
 mod list;
 mod respond;
 mod schema;
+mod status_line;
 
 use std::error::Error;
 use std::io::{self, Write};

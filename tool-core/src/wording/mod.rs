@@ -5,6 +5,7 @@
 
 mod failures;
 mod phrases;
+mod status;
 
 use std::collections::HashMap;
 use std::fmt::{Display, Write};
@@ -12,6 +13,7 @@ use std::time::Duration;
 
 pub use phrases::Phrase;
 use serde::{Deserialize, Serialize};
+pub use status::StatusPhrase;
 
 use crate::failure::Cause;
 

@@ -18,6 +18,8 @@ macro_rules! phrases {
             Reason(ErrorKind),
             /// What the person can do.
             Action(ErrorKind),
+            /// A line or label of a status display.
+            Status(super::StatusPhrase),
             $(#[doc = concat!("`` ", $english, " ``")] $name,)*
         }
 
@@ -25,7 +27,8 @@ macro_rules! phrases {
             /// Every phrase, for a host that translates them all.
             pub fn all() -> impl Iterator<Item = Self> {
                 let of_kind = |&kind| [Self::What(kind), Self::Next(kind), Self::Reason(kind), Self::Action(kind)];
-                ErrorKind::ALL.iter().flat_map(of_kind).chain([$(Self::$name),*])
+                let of_status = super::StatusPhrase::ALL.iter().copied().map(Self::Status);
+                ErrorKind::ALL.iter().flat_map(of_kind).chain([$(Self::$name),*]).chain(of_status)
             }
 
             /// The built-in text.
@@ -35,6 +38,7 @@ macro_rules! phrases {
                     Self::Next(kind) => sentences(kind).next,
                     Self::Reason(kind) => sentences(kind).reason,
                     Self::Action(kind) => sentences(kind).action,
+                    Self::Status(phrase) => phrase.texts(),
                     $(Self::$name => [$english, $chinese],)*
                 };
                 match language {
@@ -139,9 +143,6 @@ phrases! {
     PersonWait "Please try again in {wait}." "请在 {wait}后重试。"
     PersonUnknown "It is not certain whether this went through. Please check before you try again." "无法确定此操作是否已完成。请先核实，再重试。"
     PersonNotApproved "This was not approved, so nothing was done." "此操作未获批准，因此没有执行。"
-    StatusRetrying "Retrying {tool} ({retry} of {limit})" "正在重试 {tool}（第 {retry} 次，共 {limit} 次）"
-    StatusFallingBack "Trying {tool} instead" "正在改用 {tool}"
-    StatusLateSuccess "{tool} went through after all" "{tool} 最终已完成"
 
     // The system prompt.
     JsonModeTitle "Tools" "工具"
