@@ -113,7 +113,9 @@ async fn hostile() -> Result<u8, ToolError> {
 
 pub fn builder(faults: &Faults) -> ToolboxBuilder {
     Toolbox::builder()
-        .tools(tools![search, mail, weather, forecast, rate, price, pay, basket, plain, dose, records, archive, scan, hostile])
+        .tools(tools![
+            search, mail, weather, forecast, rate, price, pay, basket, plain, dose, records, archive, scan, hostile
+        ])
         .approver(|_| async {
             tokio::time::sleep(Duration::from_secs(2)).await;
             Approval::Granted

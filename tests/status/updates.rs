@@ -87,7 +87,10 @@ async fn a_lesser_result_says_what_it_lacks_and_why() {
     let (chat, faults) = start();
     assert!(chat.call("price", "{}").await.is_ok());
     tokio::time::sleep(Duration::from_secs(300)).await;
-    faults.always("price", Fault::status(503)).always("rate", ErrorKind::Network).always("forecast", Fault::status(504));
+    faults
+        .always("price", Fault::status(503))
+        .always("rate", ErrorKind::Network)
+        .always("forecast", Fault::status(504));
     for (tool, state, message) in [
         ("price", State::Stale, "The service is unavailable right now. This was saved 5 min ago"),
         ("rate", State::Fallback, "The service could not be reached. This comes from a backup source"),

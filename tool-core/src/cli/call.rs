@@ -26,7 +26,9 @@ pub async fn run(toolbox: &Toolbox, chat: &Conversation, options: Options) -> Ex
     let outcome = updates.during(chat.call(&options.name, &arguments), |update| line.show(&update)).await;
     let printed = print(outcome.text());
     // Leaving now would drop a write half way.
-    let _ = updates.during(tokio::time::timeout(Policy::WRITE_GRACE, toolbox.writes_ended()), |update| line.show(&update)).await;
+    let _ = updates
+        .during(tokio::time::timeout(Policy::WRITE_GRACE, toolbox.writes_ended()), |update| line.show(&update))
+        .await;
     printed.map(|success| if outcome.is_failed() { ExitCode::FAILURE } else { success })
 }
 

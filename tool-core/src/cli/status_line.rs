@@ -69,7 +69,9 @@ impl StatusLine {
             let _ = match progress {
                 Some(share) => write!(out, "{:.0}% ", share * 100.0),
                 None if left.is_zero() => Ok(()),
-                None => write!(out, "{} · ", words.say(StatusPhrase::Countdown.into(), &[("wait", &words.duration(left))])),
+                None => {
+                    write!(out, "{} · ", words.say(StatusPhrase::Countdown.into(), &[("wait", &words.duration(left))]))
+                }
             };
         };
         let (_, colour) = look(update.severity);

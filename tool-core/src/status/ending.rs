@@ -71,10 +71,15 @@ impl Verdict<'_> {
         }
         let label = |phrase: StatusPhrase| self.teller.chat.words().text(phrase.into()).to_owned();
         let link = self.teller.reconnect.as_ref().and_then(|link| {
-            self.troubles().filter(|(_, cause)| cause.kind == ErrorKind::Unauthenticated).find_map(|(tool, _)| link(tool))
+            self.troubles()
+                .filter(|(_, cause)| cause.kind == ErrorKind::Unauthenticated)
+                .find_map(|(tool, _)| link(tool))
         });
-        let reconnect =
-            link.map(|url| Action { kind: ActionKind::Reconnect, label: label(StatusPhrase::Reconnect), url: Some(url) });
+        let reconnect = link.map(|url| Action {
+            kind: ActionKind::Reconnect,
+            label: label(StatusPhrase::Reconnect),
+            url: Some(url),
+        });
         let may_pass = self.troubles().any(|(_, cause)| may_pass(cause));
         let other_words_help =
             self.ending.status == Status::Truncated || self.troubles().any(|(_, cause)| is_about_the_request(cause));
@@ -86,7 +91,10 @@ impl Verdict<'_> {
             (ActionKind::GoOn, go_on, !is_critical && state != State::Cancelled),
         ];
         let offered = buttons.into_iter().filter(|(_, _, is_offered)| *is_offered);
-        reconnect.into_iter().chain(offered.map(|(kind, text, _)| Action { kind, label: label(text), url: None })).collect()
+        reconnect
+            .into_iter()
+            .chain(offered.map(|(kind, text, _)| Action { kind, label: label(text), url: None }))
+            .collect()
     }
 
     fn is_halted(&self) -> bool {

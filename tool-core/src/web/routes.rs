@@ -2,20 +2,20 @@
 
 use std::time::Duration;
 
+use axum::Router;
 use axum::extract::Json;
 use axum::http::request::Parts;
 use axum::http::{StatusCode, header};
 use axum::response::sse::{Event, KeepAlive, Sse};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{MethodRouter, get, post};
-use axum::Router;
 use serde::{Deserialize, Serialize};
 
 use super::Panel;
 use super::panel::Refusal;
+use crate::Language;
 use crate::status::{ActionKind, Update};
 use crate::wording::{Phrase, StatusPhrase, Words};
-use crate::Language;
 
 /// Changes within this time go out as one, however fast a tool reports its progress.
 const FRAME: Duration = Duration::from_millis(40);
@@ -39,7 +39,8 @@ where
     F: Future<Output = Option<Panel>> + Send + 'static,
 {
     let find_pressed = find.clone();
-    let events = move |request: Parts| async move { find(request).await.as_ref().map(stream).ok_or(StatusCode::NOT_FOUND) };
+    let events =
+        move |request: Parts| async move { find(request).await.as_ref().map(stream).ok_or(StatusCode::NOT_FOUND) };
     let actions = move |request: Parts, Json(Press { key, action }): Json<Press>| async move {
         match find_pressed(request).await.map(|panel| panel.press(&key, action)) {
             Some(Ok(())) => StatusCode::NO_CONTENT,
@@ -55,7 +56,10 @@ where
         .route("/actions", post(actions))
 }
 
-pub(super) fn file<S: Clone + Send + Sync + 'static>(content_type: &'static str, text: &'static str) -> MethodRouter<S> {
+pub(super) fn file<S: Clone + Send + Sync + 'static>(
+    content_type: &'static str,
+    text: &'static str,
+) -> MethodRouter<S> {
     get(([(header::CONTENT_TYPE, content_type), (header::CACHE_CONTROL, "no-cache")], text))
 }
 
