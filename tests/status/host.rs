@@ -97,6 +97,7 @@ async fn stream(State(app): Shared, Path(protocol): Path<String>) -> impl IntoRe
 }
 
 const PAGE: &str = r#"<!doctype html><html lang="en"><title>Host</title><meta name="color-scheme" content="light dark">
+<style>body { font-family: Inter, sans-serif } input { margin-bottom: 1em }</style>
 <script type="module" src="status/status.js"></script>
 <main><h1>Host</h1><input id="question" aria-label="Question"><toolwright-status src="status" for="question"></toolwright-status></main>"#;
 

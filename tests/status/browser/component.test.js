@@ -218,6 +218,7 @@ for (const [language, dark, region, again] of /** @type {const} */ ([
     assert.equal(await hue(failed), "red");
     assert.equal(await page.getByRole("region", { name: region }).getAttribute("lang"), language);
     assert.equal(await button(again).count(), 3);
+    assert.equal(await button(language === "zh" ? "10 分钟后重试" : "Try again in 10 min").isDisabled(), true);
     const ink = await failed.evaluate((row) => getComputedStyle(row).color);
     assert.equal(Number(ink.match(/\d+/)?.[0]) > 128, dark);
     await assertAccessible(page);

@@ -83,6 +83,7 @@ struct Labels<'a> {
     offline: &'a str,
     press_failed: &'a str,
     countdown: &'a str,
+    button_wait: &'a str,
     seconds: &'a str,
     minutes: &'a str,
 }
@@ -95,6 +96,7 @@ impl<'a> From<Words<'a>> for Labels<'a> {
             offline: words.text(StatusPhrase::Offline.into()),
             press_failed: words.text(StatusPhrase::PressFailed.into()),
             countdown: words.text(StatusPhrase::Countdown.into()),
+            button_wait: words.text(StatusPhrase::ButtonWait.into()),
             seconds: words.text(Phrase::Seconds),
             minutes: words.text(Phrase::Minutes),
         }

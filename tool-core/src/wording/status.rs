@@ -49,6 +49,7 @@ phrases! {
     // Around them.
     Region "Tool activity" "工具运行状态"
     Countdown "in {wait}" "{wait}后"
+    ButtonWait "{action} in {wait}" "{wait}后{action}"
     Offline "The connection was lost, so this may be out of date." "连接已中断，此处的状态可能已过时。"
     PressFailed "That did not go through. Please try it once more." "操作未成功，请再试一次。"
 

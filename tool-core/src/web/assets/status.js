@@ -6,7 +6,7 @@
  * @typedef {{key: string, id: string | null, tool: string, state: string, severity: string, title: string,
  *   message: string | null, wait_ms: number | null, progress: number | null, actions: Action[]}} Update
  * @typedef {{language: string, region: string, offline: string, press_failed: string, countdown: string,
- *   seconds: string, minutes: string}} Labels
+ *   button_wait: string, seconds: string, minutes: string}} Labels
  * @typedef {{labels: Labels, updates: Update[]}} Snapshot
  */
 
@@ -29,6 +29,11 @@ function make(tag, part, ...children) {
 /** Leaves equal text alone, which keeps a selection in it. @param {Node} node @param {string} text */
 function write(node, text) {
   if (node.textContent !== text) node.textContent = text;
+}
+
+/** Fills a phrase's `{placeholders}`. @param {string} phrase @param {Record<string, string>} values */
+export function fill(phrase, values) {
+  return phrase.replace(/\{(\w+)\}/g, (placeholder, name) => values[name] ?? placeholder);
 }
 
 /** A `javascript:` link would run in the host's page. @param {string} url */
@@ -88,12 +93,13 @@ class Row {
   tick(labels) {
     const seconds = Math.ceil((this.#readyAt - performance.now()) / 1000);
     const [unit, count] = seconds < 120 ? [labels.seconds, seconds] : [labels.minutes, Math.ceil(seconds / 60)];
-    const text = seconds > 0 ? labels.countdown.replaceAll("{wait}", unit.replaceAll("{count}", `${count}`)) : "";
+    const wait = fill(unit, { count: `${count}` });
+    write(this.#countdown, seconds > 0 && this.update.state === "retrying" ? fill(labels.countdown, { wait }) : "");
     const again = this.#actions.querySelector("[data-action=try_again]");
-    write(this.#countdown, this.update.state === "retrying" ? text : "");
-    if (again?.lastChild) {
-      write(again.lastChild, text && ` ${text}`);
-      again.ariaDisabled = text ? "true" : null;
+    const action = this.update.actions.find(({ kind }) => kind === "try_again")?.label;
+    if (again && action) {
+      write(again, seconds > 0 ? fill(labels.button_wait, { action, wait }) : action);
+      again.ariaDisabled = seconds > 0 ? "true" : null;
     }
     return seconds > 0;
   }
@@ -105,7 +111,7 @@ class Row {
       const link = { href: action.url, target: "_blank", rel: "noopener noreferrer" };
       return isWebLink(action.url) ? [Object.assign(make("a", "action", action.label), link)] : [];
     }
-    const button = make("button", "action", action.label, make("span", "wait"));
+    const button = make("button", "action", action.label);
     button.type = "button";
     button.dataset.action = action.kind;
     button.addEventListener("click", async () => {
