@@ -208,7 +208,7 @@ fn descriptions_come_from_comments_files_and_constants() {
     ) {
     }
     /// For programmers.
-    #[tool(name = "stated-name", description = WORDS)]
+    #[tool(name = "stated-name", description = WORDS, user_message = WORDS)]
     async fn stated() {}
     #[tool]
     /** Below the attribute. */
@@ -220,6 +220,7 @@ fn descriptions_come_from_comments_files_and_constants() {
     let description = |name| &toolbox.tool(name).unwrap().description;
     assert_eq!(description("filed"), "Describes itself from a file.\n\n- with a list\n  - that is nested");
     assert_eq!(description("stated-name"), WORDS);
+    assert_eq!(toolbox.tool("stated-name").unwrap().policy.user_message.any.as_deref(), Some(WORDS));
     assert_eq!(description("windows"), "From Windows.\nTwo lines.");
     assert_eq!(description("below"), "Below the attribute.");
     assert_eq!(properties(&toolbox, "filed")["_city"]["description"], "First line,\nsecond line.");

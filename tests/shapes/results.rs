@@ -81,10 +81,11 @@ async fn every_kind_of_result_is_unwrapped_and_its_error_classified() {
         outcome!(anyhow::Result<u8> = Err(anyhow::Error::from(missing()).context("reading"))),
         outcome!(Result<u8, Box<dyn Error + Send + Sync>> = Err(missing().into())),
         outcome!(Result<u8, Box<dyn Error>> = Err(missing().into())),
+        outcome!(Result<u8, Box<dyn Error + Send>> = Err(Box::new(missing()))),
         outcome!(Result<u8, Foreign> = Err(Foreign(missing()))),
         outcome!(Result<u8, ErrorKind> = Err(ErrorKind::NotFound)),
     ];
-    assert_eq!(outcomes.each_ref().map(Outcome::error_kind), [Some(ErrorKind::NotFound); 7]);
+    assert_eq!(outcomes.each_ref().map(Outcome::error_kind), [Some(ErrorKind::NotFound); 8]);
     assert_eq!(outcome!(Result<u8, &'static str> = Err("no")).error_kind(), Some(ErrorKind::Rejected));
     assert_eq!(outcome!(Result<u8, String> = Err("no".into())).error_kind(), Some(ErrorKind::Internal));
 }

@@ -91,13 +91,13 @@ fn is_compiled_out(item: &ImplItem) -> bool {
 }
 
 fn take_tool(method: &mut ImplItemFn) -> Result<Tool> {
-    let attribute = method.attrs.extract_if(.., |attribute| is_tool(attribute)).last();
-    let options = if let Some(Meta::List(list)) = attribute.map(|attribute| attribute.meta) {
-        list.tokens
-    } else {
-        TokenStream::new()
+    let ours: Vec<_> = method.attrs.extract_if(.., |attribute| is_tool(attribute)).collect();
+    let options = match &ours[..] {
+        [Attribute { meta: Meta::Path(_), .. }] => Ok(TokenStream::new()),
+        [Attribute { meta: Meta::List(list), .. }] => Ok(list.tokens.clone()),
+        _ => Err(Error::new_spanned(ours.last(), "a method has one `#[tool(..)]`: put all its options in that")),
     };
-    let tool = parse::tool(options, &method.attrs, &method.sig);
+    let tool = options.and_then(|options| parse::tool(options, &method.attrs, &method.sig));
     parse::clean(&mut method.sig);
     tool.and_then(|tool| validate::tool(&tool, true).map(|()| tool))
 }

@@ -3,9 +3,10 @@
 use std::time::Duration;
 
 use heck::ToSnakeCase;
-use proc_macro2::Span;
+use proc_macro2::{Span, TokenStream, TokenTree};
+use quote::ToTokens;
 use syn::spanned::Spanned;
-use syn::{Error, GenericParam, Lit, LitStr, Result, ReturnType, Safety, Type};
+use syn::{Error, GenericParam, Lit, LitStr, Result, Safety};
 
 use crate::model::{Alternative, At, Bounds, Effect, Input, Parameter, Tool};
 use crate::parse::{literals, settings};
@@ -86,7 +87,7 @@ fn refuse(span: Option<Span>, message: impl std::fmt::Display) -> Result<()> {
 }
 
 /// One span cannot cover several tokens.
-fn refuse_tokens(tokens: Option<impl quote::ToTokens>, message: &str) -> Result<()> {
+fn refuse_tokens(tokens: Option<impl ToTokens>, message: &str) -> Result<()> {
     tokens.map_or(Ok(()), |tokens| Err(Error::new_spanned(tokens, message)))
 }
 
@@ -113,19 +114,23 @@ fn signature(tool: &Tool, is_method: bool) -> Result<()> {
     )?;
     let unsafety = if let Safety::Unsafe(token) = &signature.safety { Some(token.span) } else { None };
     refuse(unsafety, "a model cannot keep a safety contract: wrap this in a safe function")?;
-    let opaque = if let ReturnType::Type(_, ty) = &signature.output
-        && let Type::ImplTrait(opaque) = &**ty
-    {
-        Some(opaque.impl_token.span)
-    } else {
-        None
-    };
-    refuse(opaque, "a tool's result needs a schema: name its type, and write `async fn` for a future")?;
+    refuse(
+        find_impl(signature.output.to_token_stream()),
+        "a tool's result needs a schema: name its type, and write `async fn` for a future",
+    )?;
     let mut flattened = tool
         .inputs
         .iter()
         .filter_map(|input| if let Input::Flattened { ty, .. } = input { Some(ty.span) } else { None });
     refuse(flattened.nth(1), "only one parameter can be flattened: put both in one struct, with `#[serde(flatten)]`")
+}
+
+fn find_impl(tokens: TokenStream) -> Option<Span> {
+    tokens.into_iter().find_map(|token| match token {
+        TokenTree::Ident(word) if word == "impl" => Some(word.span()),
+        TokenTree::Group(group) => find_impl(group.stream()),
+        _ => None,
+    })
 }
 
 fn is_portable(name: &str, also: &str) -> bool {

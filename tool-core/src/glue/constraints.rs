@@ -44,6 +44,21 @@ impl<T: HasRange + Serialize> Bound for T {
     }
 }
 
+#[diagnostic::on_unimplemented(
+    message = "an example is written as JSON, and `{Self}` is not `Serialize`",
+    label = "derive `serde::Serialize` on it, or write the example as a literal"
+)]
+pub trait Example {
+    fn json(&self) -> Option<Value>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Serialize> Example for T {
+    fn json(&self) -> Option<Value> {
+        as_written(self)
+    }
+}
+
 /// A type whose constraints are known at compile time. Those of any other are checked by `build()`, from its schema.
 pub trait Builtin {}
 

@@ -18,7 +18,7 @@ use std::marker::PhantomData;
 
 pub use admission::{Parameter, Shared};
 pub use agreement::{Reconciles, Takes, Typed, Unknown, nth};
-pub use constraints::{Bound, FromText, HasLength, HasRange, IsText};
+pub use constraints::{Bound, Example, FromText, HasLength, HasRange, IsText};
 pub use errors::*;
 pub use facts::*;
 pub use inputs::{Inputs, This, call};
@@ -45,7 +45,7 @@ pub mod methods {
     };
     pub use super::parameter::Texts as _;
     pub use super::returns::{
-        ViaForeign as _, ViaKnown as _, ViaOther as _, ViaPlain as _, ViaUnsendable as _, Write as _,
+        ViaForeign as _, ViaKnown as _, ViaOther as _, ViaPlain as _, ViaUnsendable as _, ViaUnshared as _, Write as _,
     };
 }
 

@@ -45,8 +45,8 @@ impl Stated {
         self
     }
 
-    pub fn example(mut self, value: &impl Serialize) -> Self {
-        self.examples.extend(as_written(value));
+    pub fn example(mut self, json: Option<Value>) -> Self {
+        self.examples.extend(json);
         self
     }
 

@@ -98,6 +98,8 @@ pub trait Rung<R, T>: Sized {
 
 pub struct KnownError;
 pub struct ForeignError;
+/// The one boxed error that converts to no other.
+pub struct UnsharedBox;
 pub struct PlainValue;
 
 #[diagnostic::do_not_recommend]
@@ -113,6 +115,13 @@ impl<T, E: Into<Box<dyn Error>>> Rung<Result<T, E>, T> for ForeignError {
     #[inline]
     fn split(_: Of<Self>, returned: Result<T, E>, reply: &Reply) -> Returned<T> {
         Returned(returned.map_err(|error| reply.0.capture(error.into().as_ref())))
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T> Rung<Result<T, Box<dyn Error + Send>>, T> for UnsharedBox {
+    fn split(_: Of<Self>, returned: Result<T, Box<dyn Error + Send>>, reply: &Reply) -> Returned<T> {
+        Returned(returned.map_err(|error| reply.0.capture(error.as_ref())))
     }
 }
 
@@ -139,6 +148,7 @@ macro_rules! rung {
 // `(&&&&&of::<R>()).rung()` finds the first rung that fits `R`, by autoref, and the type of its success.
 // This box converts to a `ToolError` too, but only as text, which the host's classifiers cannot read.
 rung!(ViaUnsendable: ForeignError for &&&&Of<Result<T, Box<dyn Error>>>, [T]);
+rung!(ViaUnshared: UnsharedBox for &&&&Of<Result<T, Box<dyn Error + Send>>>, [T]);
 rung!(ViaKnown: KnownError for &&&Of<Result<T, E>>, [T, E: Into<ToolError>]);
 rung!(ViaForeign: ForeignError for &&Of<Result<T, E>>, [T, E: Into<Box<dyn Error>>]);
 // Without this one, `Err(404)` would be a plain value.

@@ -65,7 +65,10 @@ fn named(parameter: &Parameter, root: &Root) -> TokenStream {
     let mut steps = bounds(&quote!(range), ["minimum", "maximum"], arg.range.as_ref(), root);
     steps.extend(bounds(&quote!(length), ["min", "max"], arg.length.as_ref(), root));
     steps.extend(texts.iter().map(|(keyword, At { value: rule, .. })| quote!(.text(#keyword, #rule))));
-    steps.extend(arg.examples.iter().map(|example| quote!(.example(&#example))));
+    steps.extend(arg.examples.iter().map(|example| {
+        let private = root.private(example.span());
+        quote_spanned!(at(example.span())=> .example(#private::Example::json(&#example)))
+    }));
     steps.extend(arg.secret.then(|| quote!(.secret())));
     let make = Ident::new("__make_default", Span::mixed_site());
     let define = arg.default.as_ref().map(|default| {

@@ -148,6 +148,10 @@ fn owned(written: &Type) -> Result<Owned> {
         _ if argument_of(written, "Vec").is_some_and(is_text) => plain(&all_texts, texts, false),
         _ => plain(written, quote!(), false),
     };
+    if let Type::TraitObject(object) = &owned.ty {
+        let message = "a model cannot send this: if the host supplies it, add `#[state]` or `#[context]`";
+        return Err(Error::new_spanned(object, message));
+    }
     let mut search = FindBorrow(None);
     search.visit_type_mut(&mut owned.ty);
     MakeStatic.visit_type_mut(&mut owned.ty);

@@ -58,7 +58,7 @@ pub fn count(setting: &Setting) -> Result<u32> {
         Some(count) => Ok(count),
         None => Err(Error::new_spanned(
             value,
-            format!("`{0}` takes a whole number above zero, as in `{0} = 3`", setting.written_name()),
+            format!("`{0}` takes a whole number above zero, written out as in `{0} = 3`", setting.written_name()),
         )),
     }
 }

@@ -87,6 +87,14 @@ pub fn path(expr: &Expr) -> Result<Path> {
     }
 }
 
+/// A name in capitals is a constant, and so a value.
+fn is_setting(expr: &Expr) -> bool {
+    match ungrouped(expr) {
+        Expr::Path(path) => path.path.get_ident().is_some_and(|name| name.to_string().contains(char::is_lowercase)),
+        other => matches!(other, Expr::Assign(_) | Expr::Call(_)),
+    }
+}
+
 impl Setting {
     pub fn from_expr(expr: Expr) -> Result<Self> {
         let (key, values) = match expr {
@@ -176,9 +184,7 @@ impl Setting {
     /// The settings inside. With `main`, a first value that is no setting belongs to that key.
     pub fn nested(&self, what: &str, main: Option<&str>, known: &[&str]) -> Result<Vec<Self>> {
         let settings = self.values.iter().enumerate().map(|(index, value)| match main {
-            Some(main)
-                if index == 0 && !matches!(ungrouped(value), Expr::Assign(_) | Expr::Call(_) | Expr::Path(_)) =>
-            {
+            Some(main) if index == 0 && !is_setting(value) => {
                 Ok(Self { key: self.key.clone(), name: main.into(), values: vec![value.clone()] })
             }
             _ => Self::from_expr(value.clone()),
