@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use super::{Exit, print, read_input};
 use crate::policy::Policy;
+use crate::provider::Accumulator;
 use crate::{Conversation, Provider, Toolbox};
 
 #[derive(clap::Args)]
@@ -11,11 +12,20 @@ pub struct Options {
     /// The format of the response.
     #[arg(long, value_enum)]
     provider: Provider,
+    /// The response is a stream: server-sent events, or a JSON object on each line.
+    #[arg(long)]
+    stream: bool,
 }
 
 /// A failed call is no failure of this command: its result is among the messages.
 pub async fn run(toolbox: &Toolbox, chat: &Conversation, options: Options) -> Exit {
-    let turn = chat.respond_raw(options.provider, read_input()?).await?;
+    let mut body = read_input()?;
+    if options.stream {
+        let mut stream = Accumulator::new(options.provider);
+        stream.push_bytes(&body)?;
+        body = stream.finish()?.to_string();
+    }
+    let turn = chat.respond_raw(options.provider, body).await?;
     if let Some(notice) = turn.notice() {
         eprintln!("{notice}");
     }

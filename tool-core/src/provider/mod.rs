@@ -7,6 +7,7 @@ mod export;
 mod formats;
 mod reply;
 mod respond;
+mod stream;
 mod turn;
 
 use std::fmt;
@@ -18,6 +19,7 @@ use formats::Format;
 pub(crate) use formats::json_mode_prompt;
 pub use respond::RespondError;
 pub(crate) use respond::{respond, serialized};
+pub use stream::Accumulator;
 pub use turn::{Stop, ToolCall, Turn};
 
 /// An LLM API's wire format.

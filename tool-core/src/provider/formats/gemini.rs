@@ -24,6 +24,7 @@ const DIALECT: Dialect = Dialect {
         transforms::null_beside_enum,
         enums_of_texts_and_numbers,
         optional_recursion,
+        transforms::bare_references,
         // Without `maxItems`, whose sum over a request has a limit, or `minItems`, which could close a cycle.
         |node| node.keep_only(&["additionalProperties", "$ref", "$defs", "format", "default", "minimum", "maximum"]),
     ],
@@ -40,10 +41,6 @@ fn enums_of_texts_and_numbers(node: &mut Node<'_>) -> Lowered {
 
 /// A cycle must pass through something optional.
 fn optional_recursion(node: &mut Node<'_>) -> Lowered {
-    let recurses = |schema: &Object| {
-        let branches = keywords::union(schema).map_or(&[][..], |(_, branches)| branches);
-        schema.contains_key("$ref") || branches.iter().any(|branch| branch.get("$ref").is_some())
-    };
     let is_root = node.is_root;
     let cyclic = node.properties().filter(|(_, schema, is_required)| !is_root && *is_required && recurses(schema));
     let names: Vec<Value> = cyclic.map(|(name, ..)| name.into()).collect();
@@ -52,6 +49,12 @@ fn optional_recursion(node: &mut Node<'_>) -> Lowered {
         node.note(format!("also required: {}", Value::from(names)));
     }
     Ok(())
+}
+
+fn recurses(schema: &Object) -> bool {
+    let branches = keywords::union(schema).into_iter().flat_map(|(_, branches)| branches);
+    let inner = branches.chain(["items", "additionalProperties"].iter().filter_map(|keyword| schema.get(*keyword)));
+    schema.contains_key("$ref") || inner.filter_map(Value::as_object).any(recurses)
 }
 
 // The aliases are the spelling of Google's SDKs, which the API takes too.
