@@ -98,12 +98,18 @@ pub(crate) async fn respond(session: &Arc<Session>, provider: Provider, body: &[
 }
 
 fn read(provider: Provider, body: &str) -> Result<Reply<'_>, RespondError> {
+    let read_as = |provider: Provider| match body.trim_start().starts_with('{') {
+        // serde would read a struct from a list too.
+        false if provider != Provider::Json => Err(serde::de::Error::custom("it is not a JSON object")),
+        _ => provider.format().read(body),
+    };
     let other = || {
-        let mut others = Provider::ALL.into_iter().filter(|other| ![provider, Provider::Json].contains(other));
-        let found = others.find(|other| *other != Provider::Mcp && other.format().read(body).is_ok())?;
+        let mut others =
+            Provider::ALL.into_iter().filter(|other| ![provider, Provider::Json, Provider::Mcp].contains(other));
+        let found = others.find(|other| read_as(*other).is_ok())?;
         Some(RespondError::OtherProvider { expected: provider, found })
     };
-    match provider.format().read(body) {
+    match read_as(provider) {
         // Any text is a final answer in JSON mode, so a whole response in its place would pass for one.
         Ok(reply) if provider == Provider::Json && reply.calls.is_empty() => other().map_or(Ok(reply), Err),
         Ok(reply) => Ok(reply),

@@ -63,6 +63,10 @@ impl Node<'_> {
     /// Of the keywords that a dialect does not take, describes those that tell a model something and drops the rest.
     pub fn keep_only(&mut self, taken: &[&str]) -> Lowered {
         let is_taken = |keyword: &str| STRUCTURE.contains(&keyword) || taken.contains(&keyword);
+        // Without the patterns, a rule for all other keys would apply to theirs too.
+        if self.schema.contains_key("patternProperties") {
+            self.schema.shift_remove("additionalProperties");
+        }
         for keyword in self.schema.keys().filter(|keyword| !is_taken(keyword)).cloned().collect::<Vec<_>>() {
             if keywords::asserts(&keyword) || TELLING.contains(&keyword.as_str()) {
                 self.describe(&keyword);

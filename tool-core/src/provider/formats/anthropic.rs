@@ -31,8 +31,6 @@ pub(super) const STRICT: Dialect = Dialect {
     ],
     limits: &[
         Limit::tools(20),
-        Limit { most: 24, of: "optional parameters", per: Per::Request, count: limits::optional_properties },
-        Limit { most: 16, of: "unions", per: Per::Request, count: limits::unions },
         // The grammar of one tool has a size limit that is not published. Sixteen unions are known to be over it.
         Limit {
             most: 12,
@@ -40,6 +38,8 @@ pub(super) const STRICT: Dialect = Dialect {
             per: Per::Tool,
             count: |schema, path| limits::optional_properties(schema, path) + limits::unions(schema, path),
         },
+        Limit { most: 24, of: "optional parameters", per: Per::Request, count: limits::optional_properties },
+        Limit { most: 16, of: "unions", per: Per::Request, count: limits::unions },
     ],
 };
 

@@ -46,7 +46,10 @@ impl Format for JsonMode {
 
     fn read<'a>(&self, body: &'a str) -> serde_json::Result<Reply<'a>> {
         let mut reply = Reply::new(Stop::Finished);
-        let json = match serde_json::from_str::<&RawValue>(body) {
+        // Only strict JSON keeps its text, and with it every digit and repeated key.
+        let unfenced =
+            body.trim().strip_prefix("```").and_then(|rest| rest.trim_start_matches("json").strip_suffix("```"));
+        let json = match serde_json::from_str::<&RawValue>(unfenced.unwrap_or(body)) {
             Ok(raw) => Some(Cow::Borrowed(raw.get())),
             Err(_) => read_loosely(body).map(|value| value.to_string().into()),
         };
