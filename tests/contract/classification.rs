@@ -116,7 +116,7 @@ async fn the_model_reads_the_authors_text_the_person_plain_words_and_the_log_the
         (&model["message"], &model["code"], &model["usage"]),
         (&"no product 7".into(), &"P404".into(), &"t()".into())
     );
-    assert_eq!(outcome.user_message(), Some("Nothing was found. Please check the name or number."));
+    assert_eq!(outcome.user_message(), Some("That could not be found. Please check the name or number."));
     assert_eq!(seen(&failing!(&'static str, "sold out"))["message"], "sold out");
     assert_eq!(seen(&failing!(ShopError, ShopError::Database(fmt::Error)))["message"], "the service is unavailable");
     let throttled = failing!(ShopError, ShopError::Throttled { wait: seconds(90) });

@@ -7,7 +7,7 @@ use std::fmt;
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{self, DeserializeSeed, Deserializer, IntoDeserializer, MapAccess, SeqAccess, Visitor};
 
-use super::containers::{Fields, Items};
+use super::containers::{Fields, Items, List, Object};
 use super::quick::Pass;
 use crate::schema::{Id, Node, Number, Scalar};
 
@@ -16,13 +16,12 @@ use crate::schema::{Id, Node, Number, Scalar};
 pub(super) struct At<'a> {
     pub pass: &'a Pass<'a>,
     pub node: &'a Node,
-    pub depth_left: usize,
 }
 
 impl At<'_> {
-    #[inline]
+    #[inline(always)]
     pub fn inside(self, id: Id) -> Self {
-        Self { node: self.pass.shape.node(id), depth_left: self.depth_left - 1, ..self }
+        Self { node: self.pass.shape.node(id), ..self }
     }
 
     /// The full path words the refusal, so this one needs no text.
@@ -32,23 +31,21 @@ impl At<'_> {
         E::custom("")
     }
 
-    #[inline]
+    #[inline(always)]
     fn check<E: de::Error>(self, scalar: Scalar<'_>) -> Result<(), E> {
         if self.pass.shape.accepts(self.node, scalar) { Ok(()) } else { Err(self.refuse()) }
     }
 
-    #[inline]
+    #[inline(always)]
     fn check_text<E: de::Error>(self, text: &str) -> Result<(), E> {
-        if self.node.is_particular
-            && self.node.rest.is_none()
-            && let Some(position) = self.node.position_of(text)
-        {
-            self.pass.position.set(position);
-        }
-        self.check(Scalar::Text(text))
+        if self.node.is_word_list { self.check_word(text) } else { self.check(Scalar::Text(text)) }
     }
 
-    #[inline]
+    fn check_word<E: de::Error>(self, text: &str) -> Result<(), E> {
+        self.node.position_of(text).map(|position| self.pass.position.set(position)).ok_or_else(|| self.refuse())
+    }
+
+    #[inline(always)]
     fn note<T, E>(self, result: Result<T, E>) -> Result<T, E> {
         if result.is_err() {
             self.pass.failed.set(true);
@@ -66,7 +63,7 @@ pub(super) struct Checked<'a, T> {
 impl<'de, S: DeserializeSeed<'de>> DeserializeSeed<'de> for Checked<'_, S> {
     type Value = S::Value;
 
-    #[inline]
+    #[inline(always)]
     fn deserialize<D: Deserializer<'de>>(self, inner: D) -> Result<S::Value, D::Error> {
         self.inner.deserialize(Checked { inner, at: self.at })
     }
@@ -74,7 +71,7 @@ impl<'de, S: DeserializeSeed<'de>> DeserializeSeed<'de> for Checked<'_, S> {
 
 macro_rules! forward {
     ($($method:ident($($argument:ident: $type:ty),*) => $inner:ident($($passed:ident),*);)*) => {$(
-        #[inline]
+        #[inline(always)]
         fn $method<V: Visitor<'de>>(self, $($argument: $type,)* visitor: V) -> Result<V::Value, D::Error> {
             self.at.note(self.inner.$inner($($passed,)* Checked { inner: visitor, at: self.at }))
         }
@@ -106,7 +103,7 @@ impl<'de, D: Deserializer<'de>> Deserializer<'de> for Checked<'_, D> {
         deserialize_struct(name: &'static str, fields: &'static [&'static str]) => deserialize_struct(name, fields);
     }
 
-    #[inline]
+    #[inline(always)]
     fn deserialize_enum<V: Visitor<'de>>(
         self,
         _: &'static str,
@@ -119,7 +116,7 @@ impl<'de, D: Deserializer<'de>> Deserializer<'de> for Checked<'_, D> {
 
 macro_rules! visit_scalars {
     ($($method:ident($value:ident: $type:ty) => $scalar:expr;)*) => {$(
-        #[inline]
+        #[inline(always)]
         fn $method<E: de::Error>(self, $value: $type) -> Result<V::Value, E> {
             self.at.check($scalar)?;
             self.inner.$method($value)
@@ -143,52 +140,52 @@ impl<'de, V: Visitor<'de>> Visitor<'de> for Checked<'_, V> {
         visit_f64(value: f64) => Scalar::Number(Number::Fraction(value));
     }
 
-    #[inline]
+    #[inline(always)]
     fn visit_str<E: de::Error>(self, text: &str) -> Result<V::Value, E> {
         self.at.check_text(text)?;
         self.inner.visit_str(text)
     }
 
-    #[inline]
+    #[inline(always)]
     fn visit_borrowed_str<E: de::Error>(self, text: &'de str) -> Result<V::Value, E> {
         self.at.check_text(text)?;
         self.inner.visit_borrowed_str(text)
     }
 
-    #[inline]
+    #[inline(always)]
     fn visit_unit<E: de::Error>(self) -> Result<V::Value, E> {
         self.at.check(Scalar::Null)?;
         self.inner.visit_unit()
     }
 
-    #[inline]
+    #[inline(always)]
     fn visit_none<E: de::Error>(self) -> Result<V::Value, E> {
         self.at.check(Scalar::Null)?;
         self.inner.visit_none()
     }
 
-    #[inline]
+    #[inline(always)]
     fn visit_some<D: Deserializer<'de>>(self, inner: D) -> Result<V::Value, D::Error> {
         self.inner.visit_some(Checked { inner, at: self.at })
     }
 
-    #[inline]
+    #[inline(always)]
     fn visit_newtype_struct<D: Deserializer<'de>>(self, inner: D) -> Result<V::Value, D::Error> {
         self.inner.visit_newtype_struct(Checked { inner, at: self.at })
     }
 
-    #[inline]
+    #[inline(always)]
     fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> Result<V::Value, A::Error> {
-        let mut items = Items::open(items, self.at)?;
-        let value = self.inner.visit_seq(&mut items)?;
-        items.close().map(|()| value)
+        let mut list = List::open(self.at)?;
+        let value = self.inner.visit_seq(Items { inner: items, list: &mut list })?;
+        list.close().map(|()| value)
     }
 
-    #[inline]
+    #[inline(always)]
     fn visit_map<A: MapAccess<'de>>(self, fields: A) -> Result<V::Value, A::Error> {
-        let mut fields = Fields::open(fields, self.at)?;
-        let value = self.inner.visit_map(&mut fields)?;
-        fields.close().map(|()| value)
+        let mut object = Object::open(self.at)?;
+        let value = self.inner.visit_map(Fields { inner: fields, object: &mut object })?;
+        object.close().map(|()| value)
     }
 }
 
@@ -202,7 +199,7 @@ impl<'de, V: Visitor<'de>> Visitor<'de> for Variant<V> {
         self.0.expecting(f)
     }
 
-    #[inline]
+    #[inline(always)]
     fn visit_str<E: de::Error>(self, name: &str) -> Result<V::Value, E> {
         self.0.visit_enum(name.into_deserializer())
     }

@@ -36,20 +36,18 @@ impl<'de> Visitor<'de> for KeySeed {
     }
 }
 
-pub(super) struct Key<'a, 'de, E>(&'a Cow<'de, str>, PhantomData<E>);
-
-impl<'a, 'de, E> Key<'a, 'de, E> {
-    #[inline]
-    pub fn new(key: &'a Cow<'de, str>) -> Self {
-        Self(key, PhantomData)
-    }
+/// A key that has been checked. `borrowed` is the same text, where it is a slice of the arguments.
+pub(super) struct Key<'a, 'de, E> {
+    pub text: &'a str,
+    pub borrowed: Option<&'de str>,
+    pub error: PhantomData<E>,
 }
 
 macro_rules! parse_as {
     ($($method:ident => $visit:ident($type:ty),)*) => {$(
         fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, E> {
             // Only one spelling of each value, or "1" and "01" would be one key that came twice.
-            match self.0.parse::<$type>().ok().filter(|value| value.to_string() == **self.0) {
+            match self.text.parse::<$type>().ok().filter(|value| value.to_string() == self.text) {
                 Some(value) => visitor.$visit(value),
                 None => self.deserialize_any(visitor),
             }
@@ -62,9 +60,9 @@ impl<'de, E: de::Error> Deserializer<'de> for Key<'_, 'de, E> {
 
     #[inline]
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, E> {
-        match self.0 {
-            Cow::Borrowed(key) => visitor.visit_borrowed_str(key),
-            Cow::Owned(key) => visitor.visit_str(key),
+        match self.borrowed {
+            Some(key) => visitor.visit_borrowed_str(key),
+            None => visitor.visit_str(self.text),
         }
     }
 
@@ -92,7 +90,7 @@ impl<'de, E: de::Error> Deserializer<'de> for Key<'_, 'de, E> {
         _: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, E> {
-        visitor.visit_enum(self.0.as_ref().into_deserializer())
+        visitor.visit_enum(self.text.into_deserializer())
     }
 
     forward_to_deserialize_any! {

@@ -50,7 +50,8 @@ pub(super) fn read(text: &str, max_depth: usize) -> Result<Read<'_>, Unreadable>
     }
 }
 
-/// What a toolbox reads from `text` before any schema has a say, or `None` if it reads nothing.
+/// What a toolbox reads from `text` before any schema has a say, or `None` if it reads nothing or
+/// finds two different values for one key.
 pub fn read_loosely(text: &str) -> Option<Value> {
     fn to_value(loose: Loose<'_>) -> Option<Value> {
         Some(match loose {
@@ -60,7 +61,14 @@ pub fn read_loosely(text: &str) -> Option<Value> {
             Loose::Text(text) => text.into(),
             Loose::List(items) => items.into_iter().map(to_value).collect::<Option<_>>()?,
             Loose::Object(entries) => {
-                entries.into_iter().map(|(key, value)| Some((key, to_value(value)?))).collect::<Option<_>>()?
+                let mut object = serde_json::Map::new();
+                for (key, value) in entries {
+                    let value = to_value(value)?;
+                    if object.insert(key.to_string(), value).is_some_and(|earlier| earlier != object[key.as_ref()]) {
+                        return None;
+                    }
+                }
+                object.into()
             }
         })
     }

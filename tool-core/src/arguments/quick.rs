@@ -6,7 +6,7 @@ use serde::de::DeserializeSeed;
 
 use super::checked::{At, Checked};
 use super::{Flaw, Flaws};
-use crate::schema::{Id, Node, Shape};
+use crate::schema::{Id, Shape};
 
 /// Argument text on its way into a tool's parameters.
 #[derive(Clone, Copy)]
@@ -14,11 +14,19 @@ pub struct Arguments<'a> {
     text: &'a str,
     shape: &'a Shape,
     max_depth: usize,
-    /// Whether the schema has already accepted the text.
-    is_valid: bool,
+    mode: Mode,
 }
 
-/// The quick path did not say yes. For valid arguments, it holds what a parameter's type objected to.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Mode {
+    Check,
+    /// The schema has already accepted the text.
+    Trust,
+    /// As `Trust`, after that has failed: notes the way to the value that a type objects to.
+    Trace,
+}
+
+/// The quick path did not say yes. After a trace, it holds what a parameter's type objected to.
 #[derive(Debug)]
 pub struct Undecodable(Option<Box<Objection>>);
 
@@ -35,17 +43,25 @@ pub(super) struct Pass<'a> {
     pub failed: Cell<bool>,
     /// Where the last listed text stood in its list, which is how a tag names its variant.
     pub position: Cell<usize>,
-    /// The keys that an error has passed on its way out, where they are wanted.
-    pub trail: Option<RefCell<Vec<String>>>,
+    pub depth_left: Cell<usize>,
+    pub mode: Mode,
+    /// In `Trace` mode, the keys that lead to the current value.
+    pub trail: RefCell<Vec<String>>,
 }
 
 impl<'a> Arguments<'a> {
+    #[inline]
     pub(crate) fn unchecked(text: &'a str, shape: &'a Shape, max_depth: usize) -> Self {
-        Self { text, shape, max_depth, is_valid: false }
+        Self { text, shape, max_depth, mode: Mode::Check }
     }
 
     pub(crate) fn valid(text: &'a str, shape: &'a Shape) -> Self {
-        Self { text, shape, max_depth: usize::MAX, is_valid: true }
+        Self { text, shape, max_depth: usize::MAX, mode: Mode::Trust }
+    }
+
+    /// Makes an [`Undecodable`] say where and why.
+    pub(crate) fn traced(self) -> Self {
+        Self { mode: Mode::Trace, ..self }
     }
 
     pub(crate) fn text(self) -> &'a str {
@@ -57,34 +73,43 @@ impl<'a> Arguments<'a> {
     where
         'a: 'b,
     {
-        Arguments::valid(text, self.shape)
+        Arguments {
+            text,
+            max_depth: usize::MAX,
+            mode: if self.mode == Mode::Check { Mode::Trust } else { self.mode },
+            ..self
+        }
     }
 
     #[inline]
     pub(crate) fn decode<S: DeserializeSeed<'a>>(self, seed: S) -> Result<S::Value, Undecodable> {
+        let (shape, mode) = (self.shape, self.mode);
         let pass = Pass {
-            shape: self.shape,
+            shape,
+            mode,
             failed: Cell::new(false),
             position: Cell::new(0),
-            trail: self.is_valid.then(RefCell::default),
+            depth_left: Cell::new(self.max_depth),
+            trail: RefCell::default(),
         };
-        let node: &Node = if self.is_valid { self.shape.node(Id::ANY) } else { self.shape.root() };
+        let node = if mode == Mode::Check { shape.root() } else { shape.node(Id::ANY) };
         let mut json = serde_json::Deserializer::from_str(self.text);
-        let decoded =
-            seed.deserialize(Checked { inner: &mut json, at: At { pass: &pass, node, depth_left: self.max_depth } });
-        match decoded.and_then(|value| json.end().map(|()| value)) {
-            Ok(value) if self.is_valid || !pass.failed.get() => Ok(value),
-            Ok(_) => Err(Undecodable(None)),
-            Err(error) => Err(Undecodable::new(pass.trail, &error)),
+        let value = seed
+            .deserialize(Checked { inner: &mut json, at: At { pass: &pass, node } })
+            .map_err(|error| Undecodable::new(&pass, &error))?;
+        if json.end().is_ok() && !(pass.failed.get() && mode == Mode::Check) {
+            Ok(value)
+        } else {
+            Err(Undecodable(None))
         }
     }
 }
 
 impl Undecodable {
     #[cold]
-    fn new(trail: Option<RefCell<Vec<String>>>, error: &serde_json::Error) -> Self {
-        Self(trail.map(|trail| {
-            let path = trail.into_inner().iter().rev().map(|key| super::problem::segment(key)).collect();
+    fn new(pass: &Pass<'_>, error: &serde_json::Error) -> Self {
+        Self((pass.mode == Mode::Trace).then(|| {
+            let path = pass.trail.borrow().iter().map(|key| super::problem::segment(key)).collect();
             let reason = error.to_string();
             // The position is one in our own rewriting of the arguments.
             let reason = reason.rsplit_once(" at line ").map_or(reason.as_str(), |(reason, _)| reason).to_owned();

@@ -43,9 +43,9 @@ pub enum Approval {
 impl Flight<'_> {
     pub async fn approve(&self, source: &Source<'_>) -> Result<(), Box<Failed>> {
         let (entry, session) = (source.entry, self.session);
-        let Some(approver) = session.registry.settings.approver.as_ref().filter(|_| entry.info.policy.approval) else {
-            return Ok(());
-        };
+        let mut refusal = self.refusal(ErrorKind::PermissionDenied, Phrase::NotApproved);
+        refusal.user_message = Some(session.words().text(Phrase::PersonNotApproved).into());
+        let Some(approver) = &session.registry.settings.approver else { return Err(Failed::finally(refusal)) };
         self.scope.check(session).map_err(|stop| stop.cause(Stage::Before))?;
         let request = ApprovalRequest {
             tool: source.name(),
@@ -59,8 +59,6 @@ impl Flight<'_> {
         let _pause = self.scope.clock.pause();
         let answer =
             self.scope.race(session, None, AssertUnwindSafe(async { approver(request).await }).catch_unwind()).await;
-        let mut refusal = self.refusal(ErrorKind::PermissionDenied, Phrase::NotApproved);
-        refusal.user_message = Some(session.words().text(Phrase::PersonNotApproved).into());
         match answer.map_err(|stop| stop.cause(Stage::Before))? {
             Ok(Approval::Granted) => Ok(()),
             Ok(Approval::Denied) => Err(Failed::finally(refusal)),

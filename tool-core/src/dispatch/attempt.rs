@@ -1,92 +1,111 @@
 //! One run of a function: breaker, limits, timeout.
 
 use std::future::poll_fn;
-use std::task::Poll;
+use std::task::{Context, Poll, Waker};
 
 use super::flight::{Attempted, Failed, Flight, Source};
-use super::judge;
 use super::reading::Prepared;
-use super::running::Running;
+use super::running::{Returned, Running, poll_contained};
 use super::scope::Stop;
+use super::{Entry, judge};
 use crate::event::EventKind;
 use crate::failure::{Cause, ErrorKind, Stage};
-use crate::guard::{Breaker, BreakerState, Busy, Limits, Pass, Permit, Shut, Verdict};
+use crate::guard::{BreakerState, Busy, Limits, Pass, Permit, Shut, Verdict};
 use crate::outcome::Answer;
 use crate::wording::Phrase;
 
-impl Flight<'_> {
-    #[inline]
-    pub async fn attempt(&mut self, source: &Source<'_>, prepared: Option<Prepared>, attempt: u32) -> Attempted {
-        let (entry, session) = (source.entry, self.session);
-        self.scope.check(session).map_err(|stop| stop.cause(Stage::Before))?;
-        let breaker = entry.breakers.as_ref().map(|breakers| breakers.of(session.tenant.as_deref()));
-        let breaker = breaker.as_deref().map(|breaker| &**breaker);
-        let mut pass = self.pass(source, breaker)?;
-        let mut permit = None;
-        if let Some(limits) = &entry.limits {
-            permit = match limits.try_acquire() {
-                Some(permit) => permit,
-                None => Box::pin(self.queue(source, limits)).await?,
-            };
-            if pass.as_ref().is_some_and(Pass::is_outdated) {
-                pass = self.pass(source, breaker)?;
-            }
-        }
-        let prepared = prepared.map_or_else(|| self.prepare(source, attempt), Ok)?;
-        self.attempts += 1;
-        if source.effect.may_write() {
-            self.note_write_started();
-        }
-        self.reporter.emit(|| EventKind::AttemptStarted { source: source.name(), attempt });
+/// How far an attempt has come.
+pub enum Progress<'a> {
+    Unprepared,
+    Prepared(Prepared),
+    /// The function has started, and has to wait.
+    Waiting(Prepared, Option<Pass<'a>>),
+    Failed(Box<Failed>),
+}
 
-        let mut running = Running::new(self, source, prepared, permit);
-        // The timer is armed only for a function that has to wait.
-        let ended = match poll_fn(|context| Poll::Ready(running.poll(context))).await {
-            Poll::Ready(returned) => Ok(returned),
-            Poll::Pending => {
-                let timeout = Some(entry.info.policy.timeout);
-                Box::pin(self.scope.race(session, timeout, poll_fn(|context| running.poll(context)))).await
+impl<'a> Flight<'a> {
+    /// Starts a call's first attempt in place, for a tool that has nothing to wait for before its function.
+    ///
+    /// One that answers at once needs no timer, and none of the futures of the rest of the path.
+    #[inline(always)]
+    pub fn head_start(
+        &mut self,
+        entry: &'a Entry,
+        arguments: &str,
+        mut prepared: Prepared,
+    ) -> Result<Answer, Box<Progress<'a>>> {
+        if !entry.can_start_at_once {
+            return Err(Box::new(Progress::Prepared(prepared)));
+        }
+        let source = &Source::first(entry, arguments);
+        let pass = self.pass(entry).map_err(Progress::Failed)?;
+        self.launch(source, &mut prepared, 1);
+        // One that has to wait is polled again before the call yields, and gets the real waker then.
+        match poll_contained(&mut prepared.execution, entry.discretion(), &mut Context::from_waker(Waker::noop())) {
+            Poll::Ready(returned) => {
+                self.conclude(source, 1, pass, returned).map_err(|failed| Box::new(Progress::Failed(failed)))
             }
-        };
-        let straggler = running.abandon();
-        let stop = ended.as_ref().err().copied();
-        let judged = match ended {
-            Ok(returned) => judge::judge(session, &self.reporter, source, returned),
-            Err(stop) => Err(Box::new(stop.cause(Stage::During))),
-        };
-        match judged {
-            Ok(answer) if !(entry.tool.needs.call && session.is_halted()) => {
-                Ok(self.succeeded(source, attempt, pass, answer))
-            }
-            judged => {
-                // A function that swallowed a nested call's privacy failure does not get to answer.
-                let cause = judged.err().map_or_else(
-                    || Cause {
-                        stage: Stage::After,
-                        not_applied: false,
-                        ..self.refusal(ErrorKind::Privacy, Phrase::Halted)
-                    },
-                    |cause| *cause,
-                );
-                let mut failed = self.failed(source, attempt, pass, cause, stop);
-                self.unfinished = straggler.as_ref().map(|straggler| straggler.ended()).or(self.unfinished.take());
-                failed.straggler = straggler;
-                Err(failed)
-            }
+            Poll::Pending => Err(Box::new(Progress::Waiting(prepared, pass))),
         }
     }
 
-    #[inline]
-    fn pass<'b>(&self, source: &Source<'_>, breaker: Option<&'b Breaker>) -> Result<Option<Pass<'b>>, Box<Failed>> {
-        let pass = breaker.map(Breaker::admit).transpose().map_err(|Shut { retry_after, opened_by }| Cause {
+    pub async fn attempt(&mut self, source: &Source<'_>, progress: Progress<'_>, attempt: u32) -> Attempted {
+        let (prepared, pass, permit) = match progress {
+            Progress::Failed(failed) => return Err(failed),
+            Progress::Waiting(prepared, pass) => (prepared, pass, None),
+            unstarted => {
+                let (pass, permit) = self.clear(source).await?;
+                let mut prepared = if let Progress::Prepared(prepared) = unstarted {
+                    prepared
+                } else {
+                    self.prepare(source, attempt)?
+                };
+                self.launch(source, &mut prepared, attempt);
+                (prepared, pass, permit)
+            }
+        };
+        let mut running = Running::new(self, source, prepared, permit);
+        let timeout = Some(source.entry.info.policy.timeout);
+        let ended = self.scope.race(self.session, timeout, poll_fn(|context| running.poll(context))).await;
+        let straggler = running.abandon();
+        let stop = match ended {
+            Ok(returned) => return self.conclude(source, attempt, pass, returned),
+            Err(stop) => stop,
+        };
+        // Only an attempt that had the whole deadline to itself is to blame for missing it.
+        let was_cut_short = stop == Stop::Deadline && (self.attempts > 1 || !self.is_hosts);
+        let mut failed = self.failed(source, attempt, pass.filter(|_| !was_cut_short), stop.cause(Stage::During));
+        self.unfinished = straggler.as_ref().map(|straggler| straggler.ended());
+        failed.straggler = straggler;
+        Err(failed)
+    }
+
+    /// Passes the breaker and the limits.
+    async fn clear<'s>(&self, source: &Source<'s>) -> Result<(Option<Pass<'s>>, Permit), Box<Failed>> {
+        let pass = self.pass(source.entry)?;
+        let Some(limits) = &source.entry.limits else { return Ok((pass, None)) };
+        let permit = match limits.try_acquire() {
+            Some(permit) => permit,
+            None => self.queue(source, limits).await?,
+        };
+        let pass = if pass.as_ref().is_some_and(Pass::is_outdated) { self.pass(source.entry)? } else { pass };
+        Ok((pass, permit))
+    }
+
+    #[inline(always)]
+    fn pass<'e>(&self, entry: &'e Entry) -> Result<Option<Pass<'e>>, Box<Failed>> {
+        self.scope.check(self.session).map_err(|stop| stop.cause(Stage::Before))?;
+        let Some(breakers) = &entry.breakers else { return Ok(None) };
+        let pass = breakers.admit(self.session.tenant.as_deref()).map_err(|Shut { retry_after, opened_by }| Cause {
             retry_after: Some(retry_after),
             opened_by: Some(opened_by),
             ..Cause::new(ErrorKind::CircuitOpen, Stage::Before)
         })?;
-        if pass.as_ref().is_some_and(|pass| pass.half_opened) {
-            self.reporter.emit(|| EventKind::Breaker { source: source.name(), state: BreakerState::HalfOpen });
+        if pass.half_opened {
+            self.reporter
+                .emit(|| EventKind::Breaker { source: entry.info.name.clone(), state: BreakerState::HalfOpen });
         }
-        Ok(pass)
+        Ok(Some(pass))
     }
 
     async fn queue(&self, source: &Source<'_>, limits: &Limits) -> Result<Permit, Cause> {
@@ -100,32 +119,51 @@ impl Flight<'_> {
         self.scope.check(self.session).map(|()| permit).map_err(|stop| stop.cause(Stage::Before))
     }
 
-    #[inline]
-    fn succeeded(&self, source: &Source<'_>, attempt: u32, pass: Option<Pass<'_>>, answer: Answer) -> Answer {
+    /// The last step before the function's first poll.
+    #[inline(always)]
+    fn launch(&mut self, source: &Source<'_>, prepared: &mut Prepared, attempt: u32) {
+        self.attempts += 1;
+        if attempt == 1 {
+            source.entry.budget.note_first_attempt();
+        }
+        if source.effect.may_write() {
+            self.note_write_started();
+        }
+        self.reporter.emit(|| EventKind::AttemptStarted { source: source.name(), attempt });
+        for intercept in &self.session.interceptors {
+            let unwrapped = std::mem::replace(&mut prepared.execution, Box::pin(std::future::pending()));
+            prepared.execution = intercept(&source.entry.info.name, unwrapped);
+        }
+    }
+
+    #[inline(always)]
+    fn conclude(&self, source: &Source<'_>, attempt: u32, pass: Option<Pass<'_>>, returned: Returned) -> Attempted {
+        let answer = match judge::judge(self.session, &self.reporter, source, returned) {
+            // A function that swallowed a nested call's privacy failure does not get to answer.
+            Ok(_) if source.entry.tool.needs.call && self.session.is_halted() => {
+                let halted = Cause {
+                    stage: Stage::After,
+                    not_applied: false,
+                    ..self.refusal(ErrorKind::Privacy, Phrase::Halted)
+                };
+                return Err(self.failed(source, attempt, pass, halted));
+            }
+            Ok(answer) => answer,
+            Err(cause) => return Err(self.failed(source, attempt, pass, *cause)),
+        };
         source.entry.backoff.observe(false);
         self.reporter.emit(|| EventKind::AttemptSucceeded { source: source.name(), attempt });
         self.tell_breaker(source, pass, Verdict::Success);
         if source.effect.may_write() {
             self.claims.iter().for_each(|claim| claim.done(&answer));
         }
-        answer
+        Ok(answer)
     }
 
     #[cold]
-    fn failed(
-        &self,
-        source: &Source<'_>,
-        attempt: u32,
-        pass: Option<Pass<'_>>,
-        cause: Cause,
-        stop: Option<Stop>,
-    ) -> Box<Failed> {
-        // Only an attempt that had the whole deadline to itself is to blame for missing it.
-        let was_cut_short = stop == Some(Stop::Deadline) && (self.attempts > 1 || !self.is_hosts);
-        let verdict = if was_cut_short { Verdict::Nothing } else { Verdict::of(cause.kind) };
-        if verdict != Verdict::Nothing {
-            source.entry.backoff.observe(matches!(verdict, Verdict::Failed(_)));
-        }
+    fn failed(&self, source: &Source<'_>, attempt: u32, pass: Option<Pass<'_>>, cause: Cause) -> Box<Failed> {
+        let verdict = Verdict::of(cause.kind);
+        source.entry.backoff.observe(matches!(verdict, Verdict::Failed(_)));
         self.reporter.emit(|| EventKind::AttemptFailed { source: source.name(), attempt, cause: cause.clone() });
         self.reporter.failure(self.session, &source.entry.info.name, &cause);
         self.tell_breaker(source, pass, verdict);
@@ -134,11 +172,16 @@ impl Flight<'_> {
         failed
     }
 
-    #[inline]
+    #[inline(always)]
     fn tell_breaker(&self, source: &Source<'_>, pass: Option<Pass<'_>>, verdict: Verdict) {
         if let Some(state) = pass.and_then(|pass| pass.record(verdict)) {
-            tracing::info!(target: "toolwright", tool = source.entry.info.name, ?state, "a breaker changed its state");
-            self.reporter.emit(|| EventKind::Breaker { source: source.name(), state });
+            self.report_breaker(source, state);
         }
+    }
+
+    #[cold]
+    fn report_breaker(&self, source: &Source<'_>, state: BreakerState) {
+        tracing::info!(target: "toolwright", tool = source.entry.info.name, ?state, "a breaker changed its state");
+        self.reporter.emit(|| EventKind::Breaker { source: source.name(), state });
     }
 }

@@ -154,6 +154,7 @@ fn entry(
         on: link.on,
         notice: link.notice.clone(),
     });
+    let limits = Limits::new(policy.rate, policy.concurrency);
     Ok(Entry {
         index,
         usage: schema.usage(&tool.name),
@@ -164,9 +165,10 @@ fn entry(
         breakers,
         backoff: Backoff::new(policy.retry),
         budget: RetryBudget::default(),
-        limits: Limits::new(policy.rate, policy.concurrency),
+
         may_await_person: policy.approval || tool.needs.call,
         may_take_call: tool.needs.call,
+        can_start_at_once: !policy.approval && policy.once_per.is_empty() && policy.stale.is_none() && limits.is_none(),
         info: ToolInfo {
             name: tool.name.clone(),
             description: tool.description.clone(),
@@ -179,6 +181,7 @@ fn entry(
             is_exported,
             output: tool.output.clone(),
         },
+        limits,
         schema,
         tool,
     })

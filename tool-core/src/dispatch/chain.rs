@@ -2,8 +2,8 @@
 
 use futures_util::future::BoxFuture;
 
+use super::attempt::Progress;
 use super::flight::{Attempted, Failed, Flight, Source, Then};
-use super::reading::Prepared;
 use super::scope::Stop;
 use super::{Entry, stale};
 use crate::arguments::Entries;
@@ -35,69 +35,47 @@ impl Failed {
     }
 }
 
-impl<'a> Flight<'a> {
-    #[inline]
-    pub async fn run_chain(&mut self, source: &Source<'_>, first: Prepared) -> Attempted {
-        let policy = &source.entry.info.policy;
-        if policy.approval || !policy.once_per.is_empty() {
-            return self.run_guarded(source, Some(first), Self::run_tiers).await;
-        }
-        match self.run_source(source, Some(first)).await {
-            Ok(answer) => Ok(answer),
-            Err(failed) => Box::pin(self.degrade(source, failed)).await,
-        }
-    }
-
-    fn run_tiers<'s>(&'s mut self, source: &'s Source<'_>, first: Option<Prepared>) -> BoxFuture<'s, Attempted> {
+impl Flight<'_> {
+    /// Runs a source after its approval and under its claim, and with `may_degrade`, the tiers below it.
+    ///
+    /// The claim spans those tiers too, or a repeat would do again what a fallback did.
+    pub fn run_chain<'s>(
+        &'s mut self,
+        source: &'s Source<'_>,
+        first: Progress<'s>,
+        may_degrade: bool,
+    ) -> BoxFuture<'s, Attempted> {
         Box::pin(async move {
-            match self.run_source(source, first).await {
-                Ok(answer) => Ok(answer),
-                Err(failed) => self.degrade(source, failed).await,
+            let policy = &source.entry.info.policy;
+            if policy.approval {
+                Box::pin(self.approve(source)).await?;
             }
+            let is_claimed = !policy.once_per.is_empty();
+            let earlier = if is_claimed { Box::pin(self.claim(source)).await.transpose() } else { None };
+            let result = match earlier {
+                Some(earlier) => earlier,
+                None => match self.run_source(source, first).await {
+                    Err(failed) if may_degrade => Box::pin(self.degrade(source, failed)).await,
+                    result => result,
+                },
+            };
+            if is_claimed {
+                Box::pin(self.close_claim()).await;
+            }
+            result
         })
     }
 
     /// Runs a fallback or a `reconcile` tool under its own policy.
-    pub fn run_linked<'s>(&'s mut self, source: &'s Source<'_>) -> BoxFuture<'s, Attempted> {
-        Box::pin(async move {
-            let outer = self.scope.tighten(source.entry.info.policy.deadline);
-            let result = self
-                .run_guarded(source, None, |flight, source, first| Box::pin(flight.run_source(source, first)))
-                .await;
-            self.scope.deadline = outer;
-            result
-        })
-    }
-
-    /// Runs `inner` after the source's approval and under its claim.
-    ///
-    /// The first tool's claim spans its fallbacks too, or a repeat would do again what a fallback did.
-    fn run_guarded<'s, F>(
-        &'s mut self,
-        source: &'s Source<'_>,
-        first: Option<Prepared>,
-        inner: F,
-    ) -> BoxFuture<'s, Attempted>
-    where
-        F: for<'i> FnOnce(&'i mut Self, &'i Source<'i>, Option<Prepared>) -> BoxFuture<'i, Attempted> + Send + 's,
-    {
-        Box::pin(async move {
-            self.approve(source).await?;
-            if source.entry.info.policy.once_per.is_empty() {
-                return inner(self, source, first).await;
-            }
-            let result = match self.claim(source).await {
-                Ok(None) => inner(self, source, first).await,
-                Ok(Some(earlier)) => Ok(earlier),
-                Err(failed) => Err(failed),
-            };
-            self.close_claim().await;
-            result
-        })
+    pub async fn run_linked(&mut self, source: &Source<'_>) -> Attempted {
+        let outer = self.scope.tighten(source.entry.info.policy.deadline);
+        let result = self.run_chain(source, Progress::Unprepared, false).await;
+        self.scope.deadline = outer;
+        result
     }
 
     async fn degrade(&mut self, first: &Source<'_>, failed: Box<Failed>) -> Attempted {
-        if self.is_refresh {
+        if first.entry.fallbacks.is_empty() && first.entry.info.policy.stale.is_none() {
             return Err(failed);
         }
         let mut fallen = vec![Fallen { entry: first.entry, arguments: first.arguments.into(), notice: None, failed }];

@@ -41,7 +41,7 @@ pub enum Caller<'a> {
 }
 
 impl<'a> Caller<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn entry(&self) -> Option<&'a Entry> {
         if let Self::Refresh { entry, .. } = self { Some(entry) } else { None }
     }
@@ -60,7 +60,7 @@ pub struct Source<'a> {
 }
 
 impl<'a> Source<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn first(entry: &'a Entry, arguments: &'a str) -> Self {
         Self { entry, arguments, effect: entry.info.policy.effect, label: None, about: None }
     }
@@ -126,7 +126,7 @@ pub struct Flight<'a> {
     /// The calls that led to this one. Kept only where a function can ask for it.
     pub lineage: Option<Box<Lineage>>,
     pub is_hosts: bool,
-    pub is_refresh: bool,
+
     pub attempts: u32,
     /// The `once_per` claims that the running source acts under.
     pub claims: Vec<Arc<Claim>>,
@@ -137,7 +137,7 @@ pub struct Flight<'a> {
 }
 
 impl<'a> Flight<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn begin(
         session: &'a Arc<Session>,
         request: &'a Request<'_>,
@@ -153,7 +153,7 @@ impl<'a> Flight<'a> {
             reporter: Reporter::default(),
             lineage: None,
             is_hosts: matches!(caller, Caller::Host | Caller::Response { .. }),
-            is_refresh: matches!(caller, Caller::Refresh { .. }),
+
             attempts: 0,
             claims: Vec::new(),
             may_have_written: false,
@@ -172,6 +172,7 @@ impl<'a> Flight<'a> {
     }
 
     /// Sets up what a plain call does without.
+    #[inline(never)]
     fn equip(&mut self, request: &Request<'_>, caller: &Caller<'_>) {
         let details = request.details.as_deref();
         let (parent, lineage) = match caller {
@@ -194,7 +195,7 @@ impl<'a> Flight<'a> {
         if self.session.has_readers() {
             self.reporter = Reporter::start(self.session, |call| {
                 (call.tool, call.is_known, call.is_background) =
-                    (self.shown_name(), self.entry.is_some(), self.is_refresh);
+                    (self.shown_name(), self.entry.is_some(), caller.entry().is_some());
                 call.parent = parent.map(|parent| parent.number);
                 call.id = details.and_then(|details| details.id.clone());
                 call.trace_id =
@@ -213,7 +214,7 @@ impl<'a> Flight<'a> {
     }
 
     /// The tool, unless the call is refused before its arguments are looked at.
-    #[inline]
+    #[inline(always)]
     pub fn admit(&self, request: &Request<'_>) -> Result<&'a Entry, Box<Failed>> {
         if self.session.is_halted() {
             return Err(self.refusal(ErrorKind::Privacy, Phrase::Halted).into());
@@ -252,7 +253,7 @@ impl<'a> Flight<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn guard_loop(&mut self, arguments: &str, is_valid: bool) -> Result<(), Box<Failed>> {
         let Some(live) =
             self.session.live.as_ref().filter(|live| self.is_hosts && live.loops.has_failures() && !live.is_halted())
@@ -265,7 +266,7 @@ impl<'a> Flight<'a> {
         Err(Failed::finally(Cause { retry_after: Some(wait), ..self.refusal(ErrorKind::Rejected, Phrase::Looping) }))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn note_for_loop_guard(&self, arguments: &str, is_valid: bool, result: &Attempted) {
         let Some(live) = self.session.live.as_ref().filter(|_| self.is_hosts) else { return };
         match result {
@@ -277,7 +278,7 @@ impl<'a> Flight<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn note_arguments(&self, entry: &Entry, arguments: &str, repaired: Option<&Repaired>) {
         self.reporter.emit(|| EventKind::ArgumentsRead {
             arguments: report::arguments(entry, arguments, self.session.registry.settings.log_values),
@@ -285,7 +286,7 @@ impl<'a> Flight<'a> {
         });
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn finish(&mut self, result: Attempted, repairs: Vec<Repair>) -> Outcome {
         self.is_finished = true;
         let mut outcome = match result {
@@ -297,7 +298,7 @@ impl<'a> Flight<'a> {
         outcome
     }
 
-    #[inline]
+    #[inline(always)]
     fn max_output(&self) -> usize {
         self.entry.map_or(usize::MAX, |entry| entry.info.policy.max_output)
     }
@@ -322,7 +323,7 @@ impl<'a> Flight<'a> {
 }
 
 impl Drop for Flight<'_> {
-    #[inline]
+    #[inline(always)]
     fn drop(&mut self) {
         if !self.is_finished && self.reporter.call().is_some() {
             let stage = if self.attempts == 0 { Stage::Before } else { Stage::During };

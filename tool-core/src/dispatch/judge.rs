@@ -13,7 +13,7 @@ use crate::wording::Phrase;
 
 const MAX_NAMED_ITEMS: usize = 10;
 
-#[inline]
+#[inline(always)]
 pub fn judge(
     session: &Session,
     reporter: &Reporter,

@@ -9,8 +9,8 @@
 //!   → outcome                                                      `judge`, `flight`
 //! ```
 //!
-//! A healthy call reads no clock, takes no lock and arms no timer. Each step boxes the future of its unhappy half, so
-//! that the future of a call stays small.
+//! A healthy call reads no clock, takes no lock and arms no timer. The rarer steps box their futures, so that the
+//! future of a call stays small.
 
 mod advisor;
 mod approval;
@@ -75,7 +75,12 @@ async fn fly<'a>(
         (Err(refusal), _) | (_, Err(refusal)) => Err(refusal),
         (Ok(()), Ok((entry, first))) => {
             flight.note_arguments(entry, arguments, repaired.as_ref());
-            flight.run_chain(&Source::first(entry, arguments), first).await
+            match flight.head_start(entry, arguments, first) {
+                Ok(answer) => Ok(answer),
+                Err(progress) => {
+                    flight.run_chain(&Source::first(entry, arguments), *progress, caller.entry().is_none()).await
+                }
+            }
         }
     };
     if let Some(unfinished) = unfinished {

@@ -28,7 +28,7 @@ enum Unprepared {
 }
 
 impl Flight<'_> {
-    #[inline]
+    #[inline(always)]
     pub fn read(&self, entry: &Entry, text: &str, repaired: &mut Option<Repaired>) -> Result<Prepared, Box<Failed>> {
         let settings = &self.session.registry.settings;
         if text.len() > settings.max_argument_bytes {
@@ -61,7 +61,8 @@ impl Flight<'_> {
 
     /// A run of a source whose arguments its schema has accepted.
     pub fn prepare(&self, source: &Source<'_>, attempt: u32) -> Result<Prepared, Box<Failed>> {
-        self.start(source, Arguments::valid(source.arguments, &source.entry.schema.shape), attempt).map_err(
+        let valid = Arguments::valid(source.arguments, &source.entry.schema.shape);
+        self.start(source, valid, attempt).or_else(|_| self.start(source, valid.traced(), attempt)).map_err(
             |unprepared| match unprepared {
                 Unprepared::Unfit(Unfit::Arguments(objection)) => {
                     self.refuse_arguments(source.entry, &objection.into_flaws())
@@ -85,7 +86,7 @@ impl Flight<'_> {
         )
     }
 
-    #[inline]
+    #[inline(always)]
     fn start(&self, source: &Source<'_>, arguments: Arguments<'_>, attempt: u32) -> Result<Prepared, Unprepared> {
         let (entry, session) = (source.entry, self.session);
         let abandoned = entry.tool.needs.call.then(CancellationToken::new);

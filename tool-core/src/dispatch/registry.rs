@@ -89,6 +89,8 @@ pub struct Entry {
     pub may_await_person: bool,
     /// Whether any function that a call of this tool runs takes `&Call`.
     pub may_take_call: bool,
+    /// Whether a call needs no approval, claim, permit or cache key around its function.
+    pub can_start_at_once: bool,
 }
 
 impl Entry {

@@ -5,8 +5,8 @@ use std::time::Duration;
 use tokio::time::sleep;
 
 use super::advisor::Advice;
+use super::attempt::Progress;
 use super::flight::{Attempted, Failed, Flight, Source, Then};
-use super::reading::Prepared;
 use super::scope::Stop;
 use super::stale;
 use crate::event::EventKind;
@@ -14,9 +14,7 @@ use crate::failure::{ErrorKind, Stage};
 use crate::policy::Effect;
 
 impl Flight<'_> {
-    #[inline]
-    pub async fn run_source(&mut self, source: &Source<'_>, first: Option<Prepared>) -> Attempted {
-        source.entry.budget.note_first_attempt();
+    pub async fn run_source(&mut self, source: &Source<'_>, first: Progress<'_>) -> Attempted {
         let result = match self.attempt(source, first, 1).await {
             Ok(answer) => Ok(answer),
             Err(failed) => Box::pin(self.recover(source, failed)).await,
@@ -45,7 +43,7 @@ impl Flight<'_> {
             let (limit, kind) = (source.entry.info.policy.retry.times, failed.cause.kind);
             self.reporter.emit(|| EventKind::Retrying { source: source.name(), retry, limit, wait, kind });
             let next = match self.scope.race(self.session, None, sleep(wait)).await {
-                Ok(()) => self.attempt(source, None, retry + 1).await,
+                Ok(()) => self.attempt(source, Progress::Unprepared, retry + 1).await,
                 Err(stop) => Err(stop.cause(Stage::Before).into()),
             };
             match next {

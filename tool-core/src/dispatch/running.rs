@@ -46,15 +46,10 @@ pub struct Running<'r, 'a> {
 }
 
 impl<'r, 'a> Running<'r, 'a> {
-    #[inline]
-    pub fn new(flight: &'r Flight<'a>, source: &'r Source<'r>, mut prepared: Prepared, permit: Permit) -> Self {
-        for intercept in &flight.session.interceptors {
-            prepared.execution = intercept(&source.entry.info.name, prepared.execution);
-        }
+    pub fn new(flight: &'r Flight<'a>, source: &'r Source<'r>, prepared: Prepared, permit: Permit) -> Self {
         Self { flight, source, unfinished: Some((prepared, permit)) }
     }
 
-    #[inline]
     pub fn poll(&mut self, context: &mut Context<'_>) -> Poll<Returned> {
         let Some((prepared, _)) = &mut self.unfinished else { return Poll::Pending };
         let polled = poll_contained(&mut prepared.execution, self.source.entry.discretion(), context);
@@ -65,7 +60,6 @@ impl<'r, 'a> Running<'r, 'a> {
     }
 
     /// Stops waiting for the function, if it has not ended.
-    #[inline]
     pub fn abandon(mut self) -> Option<Straggler> {
         self.unfinished.take().and_then(|(prepared, permit)| self.give_up(prepared, permit))
     }
@@ -120,7 +114,6 @@ impl<'r, 'a> Running<'r, 'a> {
 }
 
 impl Drop for Running<'_, '_> {
-    #[inline]
     fn drop(&mut self) {
         if let Some((prepared, permit)) = self.unfinished.take() {
             self.give_up(prepared, permit);
@@ -128,7 +121,7 @@ impl Drop for Running<'_, '_> {
     }
 }
 
-#[inline]
-fn poll_contained(execution: &mut Execution, discretion: Discretion, context: &mut Context<'_>) -> Poll<Returned> {
+#[inline(always)]
+pub fn poll_contained(execution: &mut Execution, discretion: Discretion, context: &mut Context<'_>) -> Poll<Returned> {
     panic::contain(discretion, || execution.as_mut().poll(context)).unwrap_or_else(|panic| Poll::Ready(Err(panic)))
 }

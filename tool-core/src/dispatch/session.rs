@@ -103,6 +103,7 @@ impl Session {
         self.live.as_ref().is_some_and(|live| live.is_halted())
     }
 
+    #[inline]
     pub fn named(&self, name: &str) -> Option<&Entry> {
         self.registry.by_name.get(name).map(|index| &self.registry.entries[*index])
     }

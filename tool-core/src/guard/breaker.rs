@@ -93,7 +93,15 @@ impl Breakers {
         &self.shared.settings
     }
 
-    #[inline]
+    #[inline(always)]
+    pub fn admit(&self, tenant: Option<&str>) -> Result<Pass<'_>, Shut> {
+        let breaker = if self.by_tenant.is_none() { Cow::Borrowed(&self.shared) } else { self.of(tenant) };
+        match breaker.closed.load(Ordering::Acquire) {
+            NOT_CLOSED => Breaker::admit_probe(breaker),
+            generation => Ok(Pass { breaker, generation, is_probe: false, half_opened: false }),
+        }
+    }
+
     pub fn of(&self, tenant: Option<&str>) -> Cow<'_, Arc<Breaker>> {
         let Some((cache, tenant)) = self.by_tenant.as_ref().zip(tenant) else { return Cow::Borrowed(&self.shared) };
         let make = || Ok::<_, std::convert::Infallible>(Arc::new(Breaker::new(self.settings().clone())));
@@ -191,31 +199,21 @@ impl Breaker {
         Self { settings, closed: AtomicU64::new(0), minds_success, inner: Mutex::new(inner) }
     }
 
-    #[inline]
-    pub fn admit(&self) -> Result<Pass<'_>, Shut> {
-        match self.closed.load(Ordering::Acquire) {
-            NOT_CLOSED => self.admit_probe(),
-            generation => Ok(Pass { breaker: self, generation, is_probe: false, half_opened: false }),
-        }
-    }
-
-    fn admit_probe(&self) -> Result<Pass<'_>, Shut> {
-        let mut inner = self.inner.lock();
-        if let Some(shut) = self.refusal(inner.phase) {
+    #[cold]
+    fn admit_probe(breaker: Cow<'_, Arc<Self>>) -> Result<Pass<'_>, Shut> {
+        let mut inner = breaker.inner.lock();
+        if let Some(shut) = breaker.refusal(inner.phase) {
             return Err(shut);
         }
         let half_opened = matches!(inner.phase, Phase::Open { .. });
         match inner.phase {
             Phase::Closed => {}
-            Phase::Open { by, .. } => self.enter(&mut inner, Phase::HalfOpen { probes: 1, by }),
+            Phase::Open { by, .. } => breaker.enter(&mut inner, Phase::HalfOpen { probes: 1, by }),
             Phase::HalfOpen { probes, by } => inner.phase = Phase::HalfOpen { probes: probes + 1, by },
         }
-        Ok(Pass {
-            breaker: self,
-            generation: inner.generation,
-            is_probe: !matches!(inner.phase, Phase::Closed),
-            half_opened,
-        })
+        let (generation, is_probe) = (inner.generation, !matches!(inner.phase, Phase::Closed));
+        drop(inner);
+        Ok(Pass { breaker, generation, is_probe, half_opened })
     }
 
     /// Why a call would be turned away now.
@@ -289,7 +287,7 @@ impl Breaker {
 
 /// Leave for one attempt. A probe's slot returns when this is dropped.
 pub struct Pass<'a> {
-    breaker: &'a Breaker,
+    breaker: Cow<'a, Arc<Breaker>>,
     generation: u64,
     is_probe: bool,
     /// Whether this is the probe that ended the open state.

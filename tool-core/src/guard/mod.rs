@@ -8,8 +8,8 @@ mod loops;
 mod window;
 
 pub(crate) use backoff::Backoff;
-pub(crate) use breaker::{Breaker, Breakers, Pass, Shut, Verdict};
 pub use breaker::{BreakerState, BreakerStatus};
+pub(crate) use breaker::{Breakers, Pass, Shut, Verdict};
 pub(crate) use budget::RetryBudget;
 pub(crate) use limits::{Busy, Limits, Permit};
 pub(crate) use loops::LoopGuard;

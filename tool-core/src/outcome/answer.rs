@@ -94,7 +94,7 @@ enum Body<'a> {
 }
 
 impl Outcome {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn answered(answer: Answer, max_output: usize, words: Words<'_>) -> Self {
         match answer {
             Answer { payload, labels: None } if payload.text.len() <= max_output => {

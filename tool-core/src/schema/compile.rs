@@ -6,7 +6,7 @@ use std::ops::{BitOr, Bound};
 use serde_json::{Value, json};
 
 use super::shape::Tag;
-use super::{Id, Limit, Node, Object, Property, SchemaError, Shape, Types, keywords, validator};
+use super::{Id, Limit, Node, Object, Property, Scalar, SchemaError, Shape, Types, keywords, validator};
 
 pub fn compile(canonical: &Value) -> Result<Shape, SchemaError> {
     let never = Node { types: Types::NONE, ..Node::any() };
@@ -88,6 +88,8 @@ impl<'a> Compiler<'a> {
             node.rest = Some(validator(&rest.into())?);
         }
         node.is_particular = node.allowed.is_some() || node.rest.is_some();
+        let mut words = node.allowed.iter().flatten().filter_map(Value::as_str);
+        node.is_word_list = node.allowed.is_some() && words.all(|word| node.accepts(Scalar::Text(word)));
         Ok(node)
     }
 
@@ -222,10 +224,16 @@ fn finish_union(shape: &mut Shape, id: Id) {
     let types = leaves.iter().map(|leaf| shape.node(*leaf).types).fold(Types::NONE, BitOr::bitor);
     let cases: Vec<_> = leaves.iter().copied().filter(|leaf| shape.node(*leaf).types.has(Types::OBJECT)).collect();
     let tag = find_tag(shape, &cases).map(|(key, values)| {
-        shape.nodes.push(Node { types: Types::STRING, is_particular: true, allowed: Some(values), ..Node::any() });
+        shape.nodes.push(Node {
+            types: Types::STRING,
+            is_particular: true,
+            is_word_list: true,
+            allowed: Some(values),
+            ..Node::any()
+        });
         Tag { key, values: Id(shape.nodes.len() - 1), cases }
     });
-    shape.nodes[id.0] = Node { types, branches: leaves, is_exclusive, tag, ..Node::any() };
+    shape.nodes[id.0] = Node { types, is_particular: true, branches: leaves, is_exclusive, tag, ..Node::any() };
 }
 
 /// A key that every case requires, each with one text of its own.
@@ -236,7 +244,7 @@ fn find_tag(shape: &Shape, cases: &[Id]) -> Option<(String, Vec<Value>)> {
         for case in cases {
             let node = shape.node(shape.node(*case).property(&candidate.name).filter(|found| found.required)?.shape);
             let [value] = node.allowed.as_deref()? else { return None };
-            let is_own = node.accepts(super::Scalar::Text(value.as_str()?)) && !values.contains(value);
+            let is_own = node.accepts(Scalar::Text(value.as_str()?)) && !values.contains(value);
             values.push(is_own.then(|| value.clone())?);
         }
         Some((candidate.name.clone(), values))

@@ -13,7 +13,7 @@ mod usage;
 
 use jsonschema::{PatternOptions, Validator};
 use serde_json::{Map, Value};
-pub(crate) use shape::{Id, Limit, Node, Number, Property, Scalar, Shape, Types};
+pub(crate) use shape::{Id, Limit, Node, Number, Property, Scalar, Shape, Types, same_name};
 
 pub(crate) type Object = Map<String, Value>;
 

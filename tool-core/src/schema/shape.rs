@@ -23,6 +23,7 @@ impl Types {
     pub const ALL: Self = Self(127);
 
     /// Whether the two sets have a type in common.
+    #[inline]
     pub fn has(self, other: Self) -> bool {
         self.0 & other.0 != 0
     }
@@ -78,8 +79,10 @@ pub struct Shape {
 /// What one value must be. A union has `branches` and nothing else but `types` and `tag`.
 pub struct Node {
     pub types: Types,
-    /// Whether a scalar of the right type and size must also be looked up in `allowed` or shown to `rest`.
+    /// Whether a scalar of the right type and size must also be shown to `branches`, `allowed` or `rest`.
     pub is_particular: bool,
+    /// Whether `allowed` alone decides about a text.
+    pub is_word_list: bool,
     pub integers: RangeInclusive<i128>,
     pub fractions: (Bound<f64>, Bound<f64>),
     pub characters: RangeInclusive<usize>,
@@ -162,6 +165,7 @@ impl Scalar<'_> {
 }
 
 impl Shape {
+    #[inline]
     pub fn root(&self) -> &Node {
         self.node(self.root)
     }
@@ -187,8 +191,13 @@ impl Shape {
         keys
     }
 
-    #[inline]
+    /// Inlined, so that each caller is left with the one test for its type of scalar.
+    #[inline(always)]
     pub fn accepts(&self, node: &Node, scalar: Scalar<'_>) -> bool {
+        if node.is_particular { self.accepts_in_particular(node, scalar) } else { node.fits(scalar) }
+    }
+
+    fn accepts_in_particular(&self, node: &Node, scalar: Scalar<'_>) -> bool {
         if node.branches.is_empty() { node.accepts(scalar) } else { self.a_branch_accepts(node, scalar) }
     }
 
@@ -203,6 +212,7 @@ impl Node {
         Self {
             types: Types::ALL,
             is_particular: false,
+            is_word_list: false,
             integers: i128::MIN..=i128::MAX,
             fractions: (Bound::Included(f64::MIN), Bound::Included(f64::MAX)),
             characters: 0..=usize::MAX,
@@ -223,16 +233,19 @@ impl Node {
         }
     }
 
-    #[inline]
     pub fn accepts(&self, scalar: Scalar<'_>) -> bool {
-        let fits = match scalar {
+        self.fits(scalar) && (!self.is_particular || self.is_listed_and_meets_the_rest(scalar))
+    }
+
+    #[inline(always)]
+    fn fits(&self, scalar: Scalar<'_>) -> bool {
+        match scalar {
             Scalar::Null => self.types.has(Types::NULL),
             Scalar::Boolean(_) => self.types.has(Types::BOOLEAN),
             Scalar::Number(Number::Integer(value)) => self.types.has(Types::INTEGER) && self.integers.contains(&value),
             Scalar::Number(Number::Fraction(value)) => self.types.has(Types::FRACTION) && self.bounds(value),
             Scalar::Text(text) => self.types.has(Types::STRING) && self.fits_length(text),
-        };
-        fits && (!self.is_particular || self.accepts_in_particular(scalar))
+        }
     }
 
     #[inline]
@@ -245,11 +258,15 @@ impl Node {
     #[inline]
     fn fits_length(&self, text: &str) -> bool {
         // A character takes one to four bytes, which mostly settles it without counting.
-        let is_settled = *self.characters.start() <= text.len().div_ceil(4) && text.len() <= *self.characters.end();
-        is_settled || self.characters.contains(&text.chars().count())
+        let is_settled = *self.characters.start() <= text.len() / 4 && text.len() <= *self.characters.end();
+        is_settled || self.has_fitting_count(text)
     }
 
-    fn accepts_in_particular(&self, scalar: Scalar<'_>) -> bool {
+    fn has_fitting_count(&self, text: &str) -> bool {
+        self.characters.contains(&text.chars().count())
+    }
+
+    fn is_listed_and_meets_the_rest(&self, scalar: Scalar<'_>) -> bool {
         let is_allowed = match (&self.allowed, scalar) {
             (Some(_), Scalar::Text(text)) => self.position_of(text).is_some(),
             (Some(allowed), Scalar::Null) => allowed.contains(&Value::Null),
@@ -261,7 +278,7 @@ impl Node {
 
     /// Where `text` stands in `allowed`.
     pub fn position_of(&self, text: &str) -> Option<usize> {
-        self.allowed.as_ref()?.iter().position(|value| value.as_str() == Some(text))
+        self.allowed.as_ref()?.iter().position(|value| value.as_str().is_some_and(|listed| same_name(listed, text)))
     }
 
     pub fn property(&self, name: &str) -> Option<&Property> {
@@ -283,4 +300,16 @@ impl Node {
     pub fn item(&self, index: usize) -> Id {
         self.prefix.get(index).copied().unwrap_or(self.items)
     }
+}
+
+/// `a == b` for short names, where the call to `memcmp` would cost more than the comparison.
+#[inline(always)]
+pub fn same_name(a: &str, b: &str) -> bool {
+    let (a, b) = (a.as_bytes(), b.as_bytes());
+    a.len() == b.len()
+        && match a.len() {
+            4..=8 => a.first_chunk::<4>() == b.first_chunk() && a.last_chunk::<4>() == b.last_chunk(),
+            9..=16 => a.first_chunk::<8>() == b.first_chunk() && a.last_chunk::<8>() == b.last_chunk(),
+            _ => a == b,
+        }
 }

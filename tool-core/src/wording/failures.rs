@@ -98,7 +98,7 @@ pub(super) fn sentences(kind: ErrorKind) -> Sentences {
                 "Call again only with other arguments. Otherwise tell the person that nothing was found, and do not invent the data.",
                 "只有更换参数后才可再次调用；否则告诉用户未找到，不要编造数据。",
             ],
-            reason: ["Nothing was found.", "未找到相应内容。"],
+            reason: ["That could not be found.", "未找到相应内容。"],
             action: ["Please check the name or number.", "请核对名称或编号。"],
         },
         ErrorKind::Rejected => Sentences {
