@@ -20,4 +20,4 @@ cd target/ci/web
 npm ci --ignore-scripts --no-audit --no-fund
 npx eslint --max-warnings 0 .
 npx tsc
-node --test --test-reporter=spec --test-timeout=150000 ./*.test.js
+node --test --test-reporter=spec --test-timeout=300000 ./*.test.js

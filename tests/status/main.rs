@@ -4,6 +4,7 @@
 
 mod actions;
 mod adapters;
+mod console;
 mod panel;
 mod tools;
 mod updates;

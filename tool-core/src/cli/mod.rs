@@ -9,6 +9,8 @@
 //! ```
 
 mod call;
+#[cfg(feature = "console")]
+mod console;
 #[cfg(feature = "testing")]
 mod drill;
 mod list;
@@ -46,6 +48,9 @@ enum Command {
     Prompt,
     /// Calls a tool. The model's text goes to standard output, and the person's to standard error.
     Call(call::Options),
+    /// Serves a page on loopback to try tools, inject faults and watch calls, and prints its address.
+    #[cfg(feature = "console")]
+    Console(console::Options),
     /// Runs the calls in a model's response on standard input, and prints the messages to append.
     Respond(respond::Options),
     /// Shows what the model and the person would see after each likely fault. No real function runs.
@@ -64,6 +69,8 @@ pub async fn run(toolbox: Toolbox) -> ExitCode {
         Command::Schema(options) => schema::run(&chat, &options),
         Command::Prompt => print(&chat.system_prompt()),
         Command::Call(options) => call::run(&toolbox, &chat, options).await,
+        #[cfg(feature = "console")]
+        Command::Console(options) => console::run(&toolbox, lang, options).await,
         Command::Respond(options) => respond::run(&toolbox, &chat, options).await,
         #[cfg(feature = "testing")]
         Command::Drill(options) => drill::run(&toolbox, lang, options),

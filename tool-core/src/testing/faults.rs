@@ -44,12 +44,17 @@ pub struct Tally {
 impl ToolboxBuilder {
     /// Lets `faults` decide what happens to each attempt, inside all of the guards.
     pub fn faults(self, faults: &Faults) -> Self {
-        let faults = faults.clone();
-        self.intercept(move |tool, function| Box::pin(faults.clone().attempt(tool.into(), function)))
+        self.intercept(faults.interceptor())
     }
 }
 
 impl Faults {
+    /// What applies these faults, for [`Toolbox::intercepted`](crate::Toolbox::intercepted).
+    pub fn interceptor(&self) -> impl Fn(&str, Execution) -> Execution + Send + Sync + use<> {
+        let faults = self.clone();
+        move |tool, function| Box::pin(faults.clone().attempt(tool.into(), function))
+    }
+
     /// No faults yet, and the seed 0.
     pub fn new() -> Self {
         Self::default()

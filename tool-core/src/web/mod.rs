@@ -17,8 +17,12 @@
 //! ```
 
 mod board;
+#[cfg(feature = "console")]
+mod console;
 mod panel;
 mod routes;
 
+#[cfg(feature = "console")]
+pub use console::Console;
 pub use panel::{Choice, Panel};
 pub use routes::routes;

@@ -1,0 +1,26 @@
+//! The `console` command.
+
+use std::process::ExitCode;
+
+use super::{Exit, print};
+use crate::policy::Policy;
+use crate::web::Console;
+use crate::{Language, Toolbox};
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// The port on 127.0.0.1. Without it, a free one is taken.
+    #[arg(long)]
+    port: Option<u16>,
+}
+
+pub async fn run(toolbox: &Toolbox, language: Language, options: Options) -> Exit {
+    let port = options.port.unwrap_or(0);
+    let console = Console::bind(toolbox, language, port).await;
+    let console = console.map_err(|error| format!("cannot listen on 127.0.0.1:{port}: {error}"))?;
+    print(console.url())?;
+    console.serve(tokio::signal::ctrl_c()).await?;
+    // Leaving now would drop a write half way.
+    let _ = tokio::time::timeout(Policy::WRITE_GRACE, toolbox.writes_ended()).await;
+    Ok(ExitCode::SUCCESS)
+}
