@@ -48,4 +48,6 @@ async fn a_broken_call_is_refused_and_not_taken_for_an_answer() {
     for text in broken {
         assert_eq!(results(&turn(text).await), [None], "{text}");
     }
+    let chatty = turn(r#"{"tool_name":"double","parameters":{"n":2},"thought":"easy"}"#).await;
+    assert!(chatty.calls[0].outcome.text().contains("/thought"), "{chatty:?}");
 }

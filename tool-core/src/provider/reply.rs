@@ -34,6 +34,8 @@ pub struct Call<'a> {
     pub arguments: Cow<'a, str>,
     /// Whether the format marks this call itself as unfinished.
     pub is_incomplete: bool,
+    /// Whether `arguments` is the whole of a misshapen call, so that its refusal names what is out of place.
+    pub is_envelope: bool,
 }
 
 impl<'a> Call<'a> {
@@ -41,12 +43,11 @@ impl<'a> Call<'a> {
     pub fn new(id: Option<String>, name: Option<String>, arguments: Option<&'a RawValue>) -> Self {
         let json = arguments.map_or("", RawValue::get);
         let text = json.starts_with('"').then(|| serde_json::from_str::<String>(json).ok()).flatten();
-        Self {
-            id,
-            name: name.unwrap_or_default(),
-            arguments: text.map_or(json.into(), Cow::Owned),
-            is_incomplete: false,
-        }
+        Self::of_text(id, name.unwrap_or_default(), text.map_or(json.into(), Cow::Owned))
+    }
+
+    pub fn of_text(id: Option<String>, name: String, arguments: Cow<'a, str>) -> Self {
+        Self { id, name, arguments, is_incomplete: false, is_envelope: false }
     }
 
     /// The name for the history, where providers refuse one that no tool could have.

@@ -82,7 +82,9 @@ pub(crate) async fn respond(session: &Arc<Session>, provider: Provider, body: &[
         if let Some(id) = &call.id {
             request = request.id(id);
         }
-        if may_be_incomplete || call.is_incomplete { request.incomplete() } else { request }
+        // A tool that takes any key would take an envelope for its arguments.
+        let would_pass = call.is_envelope && session.find(&call.name).is_some_and(|entry| entry.schema.is_open());
+        if may_be_incomplete || call.is_incomplete || would_pass { request.incomplete() } else { request }
     });
     let outcomes = dispatch::call_all(session, requests.collect()).await;
     let words = session.words();

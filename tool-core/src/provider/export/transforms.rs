@@ -189,22 +189,6 @@ pub fn leave_open(node: &mut Node<'_>) -> Lowered {
     Ok(())
 }
 
-/// Refuses a parameter whose name is longer than 64 bytes, or has anything but letters, digits and `punctuation`.
-pub fn parameter_names(node: &mut Node<'_>, punctuation: &str) -> Lowered {
-    let is_taken = |letter: char| letter.is_ascii_alphanumeric() || punctuation.contains(letter);
-    let is_root = node.is_root;
-    match node
-        .properties()
-        .find(|(name, ..)| is_root && !((1..=64).contains(&name.len()) && name.chars().all(is_taken)))
-    {
-        Some((name, ..)) => {
-            let reason = format!("a parameter's name must be 1 to 64 ASCII letters, digits or any of `{punctuation}`");
-            Err(Obstacle::new(reason, "rename it").at(name))
-        }
-        None => Ok(()),
-    }
-}
-
 /// The schema that admits what any of `schemas` does.
 pub fn any_of(mut schemas: Vec<Value>) -> Value {
     if schemas.len() == 1 { schemas.remove(0) } else { json!({"anyOf": schemas}) }

@@ -7,17 +7,15 @@ use serde_json::{Value, json};
 use super::Format;
 use crate::provider::Stop;
 use crate::provider::export::limits::{self, Limit, Per};
-use crate::provider::export::walk::{Lowered, Node, Subject, Transform};
+use crate::provider::export::walk::{Lowered, Node, Obstacle, Subject};
 use crate::provider::export::{Definition, Dialect, Mode, strict, transforms};
 use crate::provider::reply::{Answer, Call, Ids, Reply, object, replayed, set};
 
 pub struct Anthropic;
 
-pub(super) const PARAMETER_NAMES: Transform = |node| transforms::parameter_names(node, "_.-");
-
 pub(super) const STRICT: Dialect = Dialect {
     transforms: &[
-        PARAMETER_NAMES,
+        parameter_names,
         transforms::no_recursion,
         transforms::omit_null_options,
         transforms::one_of_as_any_of,
@@ -42,6 +40,17 @@ pub(super) const STRICT: Dialect = Dialect {
         Limit { most: 16, of: "unions", per: Per::Request, count: limits::unions },
     ],
 };
+
+pub(super) fn parameter_names(node: &mut Node<'_>) -> Lowered {
+    let is_taken = |name: &str| {
+        (1..=64).contains(&name.len())
+            && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_.-".contains(&byte))
+    };
+    let reason = "a parameter's name must be 1 to 64 ASCII letters, digits, `_`, `.` or `-`";
+    let is_root = node.is_root;
+    let refused = node.properties().find(|(name, ..)| is_root && !is_taken(name));
+    refused.map_or(Ok(()), |(name, ..)| Err(Obstacle::new(reason, "rename it").at(name)))
+}
 
 fn at_most_one_item_required(node: &mut Node<'_>) -> Lowered {
     if node.schema.get("minItems").and_then(Value::as_u64) > Some(1) {
@@ -100,7 +109,7 @@ pub(super) fn replay(reply: &mut Reply<'_>, mut blocks: Vec<Value>) {
 impl Format for Anthropic {
     fn dialect(&self, mode: Mode) -> Option<Dialect> {
         Some(match mode {
-            Mode::Plain => Dialect { transforms: &[PARAMETER_NAMES, transforms::omit_null_options], limits: &[] },
+            Mode::Plain => Dialect { transforms: &[parameter_names, transforms::omit_null_options], limits: &[] },
             Mode::Strict => STRICT,
         })
     }

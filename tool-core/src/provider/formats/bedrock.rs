@@ -13,7 +13,7 @@ use crate::provider::reply::{Answer, Ids, Reply, object, replayed, set};
 pub struct Bedrock;
 
 const PLAIN: &[Transform] = &[
-    anthropic::PARAMETER_NAMES,
+    anthropic::parameter_names,
     transforms::omit_null_options,
     // Nova takes only `type`, `properties` and `required` at the root.
     |node| if node.is_root { transforms::leave_open(node) } else { Ok(()) },

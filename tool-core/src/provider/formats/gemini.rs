@@ -16,7 +16,6 @@ pub struct Gemini;
 
 const DIALECT: Dialect = Dialect {
     transforms: &[
-        |node| transforms::parameter_names(node, "_"),
         transforms::omit_null_options,
         transforms::one_of_as_any_of,
         transforms::tuples_as_lists,

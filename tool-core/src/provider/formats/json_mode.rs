@@ -80,11 +80,12 @@ impl Format for JsonMode {
 
 fn call<'a>(json: &str) -> Option<Call<'a>> {
     let name = serde_json::from_str(Entries::of(json).get("tool_name")?.get()).ok()?;
-    let written = serde_json::from_str::<Written<'_>>(json).ok();
-    let is_incomplete = written.is_none();
-    let call = written.map(|Written { tool_name, parameters }| Call::new(None, Some(tool_name), parameters));
-    let arguments = call.map(|call| call.arguments.into_owned()).unwrap_or_default().into();
-    Some(Call { id: None, name, arguments, is_incomplete })
+    Some(match serde_json::from_str(json) {
+        Ok(Written { tool_name, parameters }) => {
+            Call::of_text(None, tool_name, Call::new(None, None, parameters).arguments.into_owned().into())
+        }
+        Err(_) => Call { is_envelope: true, ..Call::of_text(None, name, json.to_owned().into()) },
+    })
 }
 
 /// Text that starts a call and cannot be read goes on as its arguments, whose refusal says what is wrong with it.
@@ -93,5 +94,5 @@ fn broken_call(text: &str) -> Option<Call<'_>> {
         Regex::new(r#"\{\s*["']?tool_name["']?\s*:\s*["']?([A-Za-z0-9_-]*)"#).expect("a valid pattern")
     });
     let name = START.captures(text)?[1].to_owned();
-    Some(Call { id: None, name, arguments: text.into(), is_incomplete: false })
+    Some(Call { is_envelope: true, ..Call::of_text(None, name, text.into()) })
 }
