@@ -1,4 +1,10 @@
 //! What the example programs in `src/bin` are made of, so that tests can run it too.
 
+pub mod advisor;
 pub mod agent;
+pub mod clinic;
+pub mod research;
+pub mod shop;
+pub mod simulation;
+pub mod story;
 pub mod weather;

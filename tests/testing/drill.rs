@@ -216,3 +216,32 @@ fn a_mistake_in_an_expectations_file_names_its_line() {
     }
     assert!(drill().expectations(file("").path()).is_err(), "an empty file would pass every drill");
 }
+
+/// Counts the log lines that name the tool below.
+impl Write for &Tripwire {
+    fn write(&mut self, line: &[u8]) -> std::io::Result<usize> {
+        Ok(if String::from_utf8_lossy(line).contains("noisy") { self.trip(line.len()) } else { line.len() })
+    }
+
+    fn flush(&mut self) -> std::io::Result<()> {
+        Ok(())
+    }
+}
+
+/// Is named by one test alone.
+#[tool(read)]
+async fn noisy() -> Result<(), &'static str> {
+    Err("no")
+}
+
+#[tokio::test]
+async fn a_drill_raises_no_false_alarm_in_the_log() {
+    let (wire, toolbox) = (Tripwire::default(), Toolbox::builder().tools(tools![noisy]).build().unwrap());
+    tracing::subscriber::set_global_default(tracing_subscriber::fmt().with_writer(Arc::new(wire.clone())).finish())
+        .unwrap();
+    let drill = Drill::new(&toolbox).expect("noisy", ErrorKind::Privacy, Expect::failed(ErrorKind::Privacy));
+    assert!(drill.run().unwrap().passed());
+    assert_eq!(wire.0.load(Ordering::Relaxed), 0);
+    let _ = toolbox.call("noisy", "{}").await;
+    assert_eq!(wire.0.load(Ordering::Relaxed), 1);
+}

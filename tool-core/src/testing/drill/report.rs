@@ -30,7 +30,7 @@ pub struct Scene {
     pub outcome: Outcome,
     /// How long it would have taken.
     pub elapsed: Duration,
-    /// How many times a function that is not declared `read` would have had its effect.
+    /// How many times a function that is not declared `read` would have run to its end.
     pub writes: u32,
     /// What happened on the way.
     pub events: Vec<Arc<Event>>,
@@ -76,8 +76,8 @@ impl Display for Scene {
         write!(f, "{tool}, {scenario}: {} after {:.1}s", status_name(outcome.status()), elapsed.as_secs_f64())?;
         match writes {
             0 => writeln!(f),
-            1 => writeln!(f, ", applied once"),
-            _ => writeln!(f, ", applied {writes} times"),
+            1 => writeln!(f, ", completed once"),
+            _ => writeln!(f, ", completed {writes} times"),
         }?;
         let steps: Vec<_> = self.events.iter().filter_map(|event| self.step(&event.kind)).collect();
         if !steps.is_empty() {
