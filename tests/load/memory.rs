@@ -16,6 +16,9 @@ static HEAP: Cap<System> = Cap::new(System, usize::MAX);
 const ROUND: u32 = 100_000;
 const WORKERS: u32 = 32;
 
+/// The rounds in which bounded tables and the connection pool may still be filling.
+const WARM_UP: usize = 2;
+
 /// Looks a number up, unless its conversation finds the service down.
 #[tool(
     read,
@@ -84,6 +87,6 @@ async fn memory_stays_flat_over_a_million_distinct_calls() {
         heap.push(heap_after(&toolbox, round * ROUND..(round + 1) * ROUND).await);
     }
     println!("live heap in KiB after each {ROUND} calls: {:?}", Vec::from_iter(heap.iter().map(|bytes| bytes >> 10)));
-    let growth = heap.iter().max().unwrap() - heap[0];
-    assert!(growth < 1 << 20, "the heap grew by {growth} bytes after the first round");
+    let growth = heap[WARM_UP..].iter().max().unwrap() - heap[WARM_UP];
+    assert!(growth < 1 << 20, "the heap grew by {growth} bytes once it was warm");
 }

@@ -38,6 +38,7 @@ fn a_file_that_cannot_be_read_fails_the_build() {
 }
 
 #[test]
-fn a_file_without_rules_is_a_fine_start() {
-    assert!(with_rules(&[b"", b"# Nothing learned yet.\n"]).is_ok());
+fn a_file_without_rules_is_fine_and_an_empty_one_is_not() {
+    assert!(with_rules(&[b"# Nothing learned yet.\n"]).is_ok());
+    assert!(with_rules(&[b"\n"]).unwrap_err().to_string().contains("line 1: the file is empty"));
 }

@@ -84,6 +84,10 @@ impl Rules {
             let line = 1 + text.bytes().take(offset).filter(|byte| *byte == b'\n').count();
             RulesError::Mistake { path: path.into(), line, message }
         };
+        // More likely a failed export than a wish for no rules.
+        if text.trim().is_empty() {
+            return Err(locate((0, "the file is empty: if it has no rules yet, say so in a comment".into())));
+        }
         let file: File = toml::from_str(&text)
             .map_err(|error| locate((error.span().map_or(0, |span| span.start), error.message().to_owned())))?;
         let first = self.0.len();
