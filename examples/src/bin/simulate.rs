@@ -1,4 +1,6 @@
 //! Compares policies on one seeded run of 100,000 calls, and in a five-minute outage. It takes a seed as its argument.
+//!
+//! It fails if the full policy breaks a promise.
 
 use std::process::ExitCode;
 
@@ -18,8 +20,8 @@ fn main() -> anyhow::Result<ExitCode> {
     let mut is_sound = true;
     let mut run = |workload: &Workload, setup| {
         let findings = simulation::run(workload, setup, None)?;
-        for (violation, cases) in findings.violations.iter().filter(|_| setup != Setup::PlainLoop) {
-            eprintln!("{setup:?}: {} cases of {violation:?}, such as {}", cases.len(), cases[0]);
+        for (violation, cases) in findings.violations.iter().filter(|_| setup == Setup::Full) {
+            eprintln!("{} cases of {violation:?}, such as {}", cases.len(), cases[0]);
             is_sound = false;
         }
         anyhow::Ok(findings)
