@@ -80,12 +80,12 @@ impl Workload {
         let mut plan: Vec<Planned> = Vec::new();
         for number in 0..self.calls {
             let person = Person { tenant: random.u8(..5), user: random.u8(..40) };
-            let recent = plan[plan.len().saturating_sub(300)..].iter().rev().take(1 + random.usize(..300));
+            let recent = &plan[plan.len().saturating_sub(1 + random.usize(..300))..];
             let (person, errand) = match if self.is_prices_only { 0 } else { random.u32(..100) } {
                 ..50 => (person, Errand::Price { product: random.u32(..200) }),
                 50..75 => (person, Errand::Orders { page: random.u32(..3) }),
                 // A model repeats a payment, often while the first is still running.
-                75..80 if let Some(first) = recent.filter(|call| call.errand.tool() == "pay").last() => {
+                75..80 if let Some(first) = recent.iter().find(|call| call.errand.tool() == "pay") => {
                     (first.person, first.errand)
                 }
                 75..95 => {
