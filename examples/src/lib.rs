@@ -7,4 +7,5 @@ pub mod research;
 pub mod shop;
 pub mod simulation;
 pub mod story;
+pub mod travel;
 pub mod weather;

@@ -10,12 +10,17 @@ mod dispatch;
 pub mod event;
 mod failure;
 mod guard;
+mod inline;
 mod intercept;
+#[cfg(feature = "observe")]
+pub mod observe;
 mod outcome;
 mod output;
 pub mod policy;
 mod prompt;
 pub mod provider;
+#[cfg(feature = "report")]
+pub mod report;
 mod schema;
 #[cfg(feature = "status")]
 pub mod status;

@@ -14,6 +14,10 @@ mod console;
 #[cfg(feature = "testing")]
 mod drill;
 mod list;
+#[cfg(feature = "sqlite")]
+mod log;
+#[cfg(feature = "report")]
+mod report;
 mod respond;
 mod schema;
 mod status_line;
@@ -36,6 +40,9 @@ struct Line {
     /// The language of the built-in wording.
     #[arg(long, global = true, value_enum, default_value_t)]
     lang: Language,
+    #[cfg(feature = "sqlite")]
+    #[command(flatten)]
+    log: log::Options,
 }
 
 #[derive(Subcommand)]
@@ -56,13 +63,22 @@ enum Command {
     /// Shows what the model and the person would see after each likely fault. No real function runs.
     #[cfg(feature = "testing")]
     Drill(drill::Options),
+    /// Analyses a log of calls: what fails, where it comes from, and what to change.
+    #[cfg(feature = "report")]
+    Report(report::Options),
 }
 
 /// Runs the command on this process's command line.
 ///
 /// The exit code is 0 for success, 1 if a call failed, and 2 if the command could not be carried out.
 pub async fn run(toolbox: Toolbox) -> ExitCode {
-    let Line { command, lang } = Line::parse();
+    let line = Line::parse();
+    #[cfg(feature = "sqlite")]
+    let _log = match line.log.attach(&toolbox) {
+        Ok(log) => log,
+        Err(error) => return refuse(&error),
+    };
+    let Line { command, lang, .. } = line;
     let chat = toolbox.conversation().language(lang);
     let exit = match command {
         Command::List => print(&list::render(&toolbox)),
@@ -74,11 +90,15 @@ pub async fn run(toolbox: Toolbox) -> ExitCode {
         Command::Respond(options) => respond::run(&toolbox, &chat, options).await,
         #[cfg(feature = "testing")]
         Command::Drill(options) => drill::run(&toolbox, lang, options),
+        #[cfg(feature = "report")]
+        Command::Report(options) => report::run(&toolbox, options),
     };
-    exit.unwrap_or_else(|error| {
-        eprintln!("error: {error}");
-        ExitCode::from(2)
-    })
+    exit.unwrap_or_else(|error| refuse(&*error))
+}
+
+fn refuse(error: &dyn Error) -> ExitCode {
+    eprintln!("error: {error}");
+    ExitCode::from(2)
 }
 
 /// Prints `text` as a line. A reader that has seen enough, such as `head`, is no error.

@@ -1,5 +1,6 @@
 //! Carries events to their readers without ever waiting for one.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, OnceLock};
 
 use tokio::sync::broadcast::error::{RecvError, TryRecvError};
@@ -7,24 +8,54 @@ use tokio::sync::broadcast::{self, Receiver, Sender};
 
 use super::Event;
 
-/// The channel is made for the first reader, since most conversations have none.
+/// Nothing is made before the first reader, since most conversations have none.
 #[derive(Default)]
-pub(crate) struct Hub(OnceLock<(Sender<Arc<Event>>, Arc<()>)>);
+pub(crate) struct Hub(OnceLock<Readers>);
+
+#[derive(Default)]
+struct Readers {
+    /// Each reader holds a clone. The channel's own count of receivers takes a lock.
+    count: Arc<()>,
+    channel: OnceLock<Sender<Arc<Event>>>,
+    first_inline: OnceLock<Box<Inline>>,
+}
+
+/// A link in a list that only grows, so that walking it takes no lock.
+struct Inline {
+    read: Box<dyn Fn(&Event) + Send + Sync>,
+    next: OnceLock<Box<Inline>>,
+    _counted: Arc<()>,
+}
 
 impl Hub {
     pub fn subscribe(&self, capacity: usize) -> Events {
-        let (sender, readers) = self.0.get_or_init(|| (broadcast::channel(capacity).0, Arc::default()));
-        Events { receiver: sender.subscribe(), lost: 0, _counted: Arc::clone(readers) }
+        let readers = self.0.get_or_init(Readers::default);
+        let sender = readers.channel.get_or_init(|| broadcast::channel(capacity).0);
+        Events { receiver: sender.subscribe(), lost: 0, _counted: Arc::clone(&readers.count) }
     }
 
-    /// The channel's own count of receivers takes a lock.
+    /// Has `read` called where each event is emitted, for as long as the hub lives.
+    pub fn add_inline(&self, read: Box<dyn Fn(&Event) + Send + Sync>) {
+        let readers = self.0.get_or_init(Readers::default);
+        let mut link = Box::new(Inline { read, next: OnceLock::new(), _counted: Arc::clone(&readers.count) });
+        let mut place = &readers.first_inline;
+        while let Err(refused) = place.set(link) {
+            (link, place) = (refused, &place.wait().next);
+        }
+    }
+
     #[inline]
     pub fn has_readers(&self) -> bool {
-        self.0.get().is_some_and(|(_, readers)| Arc::strong_count(readers) > 1)
+        self.0.get().is_some_and(|readers| Arc::strong_count(&readers.count) > 1)
     }
 
     pub fn send(&self, event: &Arc<Event>) {
-        if let Some((sender, _)) = self.0.get().filter(|_| self.has_readers()) {
+        let Some(readers) = self.0.get() else { return };
+        for inline in std::iter::successors(readers.first_inline.get(), |inline| inline.next.get()) {
+            // The panic hook has reported it, and a broken reader must not fail a call.
+            let _ = catch_unwind(AssertUnwindSafe(|| (inline.read)(event)));
+        }
+        if let Some(sender) = readers.channel.get().filter(|_| self.has_readers()) {
             let _ = sender.send(Arc::clone(event));
         }
     }
