@@ -28,7 +28,16 @@ fn weather(arguments: &[&str]) -> Ran {
 fn the_tour_shows_each_way_that_a_call_can_go() {
     let tour = run(env!("CARGO_BIN_EXE_tour"), &[], "");
     let scenes: Vec<_> = tour.stdout.split("== ").skip(1).collect();
-    let expected = ["\"maximum\":14", "Never invent", "\"path\":\"/days\"", "429 rate_limited → wait", "forecast_error", "\"degraded\"", "breaker open", "circuit_open"];
+    let expected = [
+        "\"maximum\":14",
+        "Never invent",
+        "\"path\":\"/days\"",
+        "429 rate_limited → wait",
+        "forecast_error",
+        "\"degraded\"",
+        "breaker open",
+        "circuit_open",
+    ];
     assert_eq!((tour.code, scenes.len()), (0, expected.len()));
     for (scene, expected) in scenes.iter().zip(expected) {
         assert!(scene.contains(expected), "no {expected} in {scene}");
@@ -38,7 +47,11 @@ fn the_tour_shows_each_way_that_a_call_can_go() {
 
 #[test]
 fn list_schema_and_prompt_describe_the_tools() {
-    assert!(weather(&["list"]).stdout.contains("retry 3, timeout 1m, breaker 5/min, fallback [backup_weather], optional_fields [forecast]"));
+    assert!(
+        weather(&["list"])
+            .stdout
+            .contains("retry 3, timeout 1m, breaker 5/min, fallback [backup_weather], optional_fields [forecast]")
+    );
     let schema: Value = serde_json::from_str(&weather(&["schema", "--provider", "openai-chat"]).stdout).unwrap();
     assert_eq!(schema[0]["function"]["parameters"]["required"][0], "city");
     assert!(weather(&["prompt", "--lang", "zh"]).stdout.starts_with("## 工具失败时的处理"));
@@ -48,8 +61,15 @@ fn list_schema_and_prompt_describe_the_tools() {
 #[test]
 fn call_prints_the_models_text_and_exits_with_one_on_a_failure() {
     let partial = run(env!("CARGO_BIN_EXE_weather"), &["call", "weather", "-"], "\u{feff}{\"city\":\"Porto\"}\r\n");
-    assert!(partial.code == 0 && partial.stdout.contains("forecast_error") && partial.stderr.contains("Missing from this answer"));
+    assert!(
+        partial.code == 0
+            && partial.stdout.contains("forecast_error")
+            && partial.stderr.contains("Missing from this answer")
+    );
     let failed = weather(&["call", "weather", r#"{"city":"Atlantis"}"#]);
-    assert_eq!((failed.code, &serde_json::from_str::<Value>(&failed.stdout).unwrap()["error_type"]), (1, &"not_found".into()));
+    assert_eq!(
+        (failed.code, &serde_json::from_str::<Value>(&failed.stdout).unwrap()["error_type"]),
+        (1, &"not_found".into())
+    );
     assert!(!format!("{}{}", failed.stdout, failed.stderr).contains("demo-key"));
 }

@@ -146,11 +146,12 @@ async fn a_fallback_that_only_reads_does_not_count_as_the_write() {
 async fn after_a_crash_the_write_stays_unknown_until_it_is_reconciled() {
     let (store, service, ledger) =
         (FlakyStore::default(), Service::new([hang(), ok("again")]), Service::new([ok("done")]));
-    let process = || service.builder([paying().reconcile(status(&ledger))]).store(store.clone()).build().unwrap();
-    let crashing = process();
+    let on = |store| service.builder([paying().reconcile(status(&ledger))]).store(store).build().unwrap();
+    let (crashing, process) = (on(store.clone()), || on(store.connect()));
     let mut call = Box::pin(crashing.call("pay", ORDER));
     assert!(tokio::time::timeout(seconds(1), &mut call).await.is_err());
     std::mem::forget(call);
+    store.set_health(Health::Frozen);
     wait(28).await;
     assert_eq!(
         (is_unknown(&process().call("pay", ORDER).await), ledger.runs()),
@@ -224,4 +225,41 @@ async fn the_idempotency_key_is_the_same_across_attempts_and_resumes_and_differs
     );
     assert_eq!(key_of(&["order"], request()).await, key_of(&["order"], request()).await);
     assert_ne!(key_of(&["order"], request()).await, key_of(&["order"], Request::new("put", r#"{"order":2}"#)).await);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_write_that_waits_long_for_a_person_keeps_its_claim() {
+    /// Pays once a person agrees.
+    #[tool(write, once_per = [order])]
+    async fn checkout(order: u32, call: &Call) -> Reply {
+        call.call("charge", &json!({ "id": order })).await.parse()
+    }
+    let service = Service::new([ok("charged")]);
+    let charge = service.tool("charge", toolwright::policy::Policy { approval: true, ..Default::default() });
+    let tools = tools![checkout].into_iter().map(|tool| tool.reconcile(status(&Service::new([ok("not_done")]))));
+    let approve = async |_| {
+        wait(7_200).await;
+        toolwright::hooks::Approval::Granted
+    };
+    let toolbox = service.builder(tools).tool(charge).approver(approve).build().unwrap();
+    let (first, repeat) = tokio::join!(toolbox.call("checkout", ORDER), async {
+        wait(3_600).await;
+        toolbox.call("checkout", ORDER).await
+    });
+    assert_eq!((first.text(), is_unknown(&repeat), service.runs()), ("charged", true, 1));
+}
+
+#[tokio::test(start_paused = true)]
+async fn without_a_user_a_personal_result_is_repeated_only_to_its_own_conversation() {
+    /// Pays from the account.
+    #[tool(write, once_per = [order])]
+    async fn debit(order: u32, #[context] account: &&'static str) -> String {
+        format!("{order} from {account}")
+    }
+    let toolbox = toolbox(tools![debit]);
+    let (own, other) = (toolbox.conversation().context("a"), toolbox.conversation().context("b"));
+    for _first_and_repeat in 0..2 {
+        assert_eq!(own.call("debit", ORDER).await.text(), "1 from a");
+    }
+    assert_failed(&other.call("debit", ORDER).await, ErrorKind::Rejected);
 }

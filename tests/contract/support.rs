@@ -183,6 +183,11 @@ pub struct FlakyStore {
 }
 
 impl FlakyStore {
+    /// Another process's connection to the same data.
+    pub fn connect(&self) -> Self {
+        Self { inner: Arc::clone(&self.inner), health: Arc::default() }
+    }
+
     pub fn set_health(&self, health: Health) {
         *self.health.lock().unwrap() = health;
     }

@@ -1,15 +1,18 @@
 //! The record that makes a write run once, kept in a store under two keys.
 //!
-//! The *lease* says that a call is at work, and expires after the longest that it can take. The *record* is written
-//! before the function starts and stays until the write is settled, so a crash leaves it pending: outcome unknown.
+//! The *lease* says that a call is at work, and expires after the longest that it can take, or later if it is still
+//! there to renew it. The *record* is written before the function starts and stays until the write is settled, so a
+//! crash leaves it pending: outcome unknown.
 
-use std::sync::Arc;
+use std::hash::{BuildHasher, RandomState};
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use tokio::runtime::Handle;
 use tokio::time::{Instant, sleep};
+use tokio_util::task::AbortOnDropHandle;
 
 use crate::outcome::Answer;
 use crate::store::{self, Bounded, Key, Record, Shelf, StoreError};
@@ -62,14 +65,14 @@ pub struct Claim {
     owner: [u8; 16],
     /// `None` once settled.
     fate: Mutex<Option<Fate>>,
+    renewal: OnceLock<AbortOnDropHandle<()>>,
 }
 
 impl Claim {
     pub fn new(store: Bounded, subject: Subject) -> Arc<Self> {
-        use std::hash::{BuildHasher, RandomState};
         let owner = (u128::from(RandomState::new().hash_one(0)) << 64 | u128::from(RandomState::new().hash_one(1)))
             .to_le_bytes();
-        Arc::new(Self { store, subject, owner, fate: Mutex::new(Some(Fate::Untouched)) })
+        Arc::new(Self { store, subject, owner, fate: Mutex::new(Some(Fate::Untouched)), renewal: OnceLock::new() })
     }
 
     fn lease(&self) -> Key {
@@ -113,6 +116,7 @@ impl Claim {
             sleep(pause).await;
             pause = (pause * 2).min(Duration::from_millis(200));
         }
+        self.renewal.get_or_init(|| self.keep_renewing(lease));
         let found = self.look().await?;
         if matches!(found, Found::Nothing) {
             self.free();
@@ -122,6 +126,18 @@ impl Claim {
             }
         }
         Ok(found)
+    }
+
+    /// A wait for a person, or a thread that cannot be stopped, may outlast any limit.
+    fn keep_renewing(&self, lease: Duration) -> AbortOnDropHandle<()> {
+        let (store, key, owner) = (self.store.clone(), self.lease(), self.owner);
+        AbortOnDropHandle::new(tokio::spawn(async move {
+            loop {
+                sleep(lease / 3).await;
+                let _ =
+                    store.swap(&key, Some(&owner), Some(Record { bytes: owner.into(), lifetime: Some(lease) })).await;
+            }
+        }))
     }
 
     /// The write may happen from here on.
@@ -174,7 +190,9 @@ impl Drop for Claim {
             let (store, owner) = (self.store.clone(), self.owner);
             // Built inside the task, so that a runtime which is shutting down drops no claim and spawns no other.
             runtime.spawn(async move {
-                Arc::new(Self { store, subject, owner, fate: Mutex::new(Some(fate)) }).close().await
+                Arc::new(Self { store, subject, owner, fate: Mutex::new(Some(fate)), renewal: OnceLock::new() })
+                    .close()
+                    .await
             });
         }
     }

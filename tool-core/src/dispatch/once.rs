@@ -1,5 +1,6 @@
 //! Keeps a write from happening twice: claims it first, and finds out what a lost reply hid.
 
+use std::hash::BuildHasher;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -40,7 +41,17 @@ pub fn subject(session: &Session, entry: &Entry, arguments: &str) -> Subject {
         )
     };
     let once_per = Entries::of(arguments).keep(|name| entry.info.policy.once_per.iter().any(|listed| listed == name));
-    Subject { key: key(&sorted(&once_per.to_json())), arguments: key(&format!("all {}", entry.fingerprint(arguments))) }
+    // Without a user, a context may be anyone's, so another conversation's repeat is refused and not given the result.
+    let is_anonymous = entry.tool.needs.is_personal && session.user.is_none() && !session.context.is_empty();
+    let conversation = session
+        .live
+        .as_ref()
+        .filter(|_| is_anonymous)
+        .map(|live| session.id.clone().unwrap_or_else(|| live.hasher.hash_one(0).to_string()));
+    Subject {
+        key: key(&sorted(&once_per.to_json())),
+        arguments: key(&format!("{conversation:?} {}", entry.fingerprint(arguments))),
+    }
 }
 
 /// Records the host's finding on a write whose outcome is unknown. `answer` is `None` if it did not happen.

@@ -12,6 +12,7 @@ use super::admission::Decodable;
 use super::parameter::{Stated, when_absent};
 use super::signature::Signature;
 use crate::arguments::{Arguments, Entries, KeySeed, Undecodable};
+use crate::schema::same_name;
 use crate::tool::{Call, Env, StateNeed, Unfit};
 
 /// One input, or a nested tuple of them.
@@ -30,7 +31,7 @@ pub trait Inputs: Send + Sync + 'static {
     }
 
     /// Decodes the next value if `key` is one of ours, and says whether it was.
-    #[inline]
+    #[inline(always)]
     fn fill<'de, A: MapAccess<'de>>(&self, _: &mut Self::Slots, _key: &str, _: &mut A) -> Result<bool, A::Error> {
         Ok(false)
     }
@@ -39,7 +40,7 @@ pub trait Inputs: Send + Sync + 'static {
     fn finish(&self, slots: Self::Slots, rest: Arguments<'_>, env: &Env<'_>) -> Result<Self::Values, Unfit>;
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn decode<I: Inputs>(inputs: &I, arguments: Arguments<'_>, env: &Env<'_>) -> Result<I::Values, Unfit> {
     if I::HAS_FLATTENED && !I::HAS_NAMED {
         return inputs.finish(I::Slots::default(), arguments, env);
@@ -57,7 +58,7 @@ struct Named<'a, I>(&'a I);
 impl<'de, I: Inputs> DeserializeSeed<'de> for Named<'_, I> {
     type Value = I::Slots;
 
-    #[inline]
+    #[inline(always)]
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<I::Slots, D::Error> {
         deserializer.deserialize_map(self)
     }
@@ -70,7 +71,7 @@ impl<'de, I: Inputs> Visitor<'de> for Named<'_, I> {
         f.write_str("an object")
     }
 
-    #[inline]
+    #[inline(always)]
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<I::Slots, A::Error> {
         let mut slots = I::Slots::default();
         while let Some(key) = map.next_key_seed(KeySeed)? {
@@ -88,7 +89,7 @@ impl Inputs for () {
 
     fn describe(&self, _: &mut Signature) {}
 
-    #[inline]
+    #[inline(always)]
     fn finish(&self, (): (), _: Arguments<'_>, _: &Env<'_>) -> Result<(), Unfit> {
         Ok(())
     }
@@ -109,12 +110,12 @@ impl<A: Inputs, B: Inputs> Inputs for (A, B) {
         self.0.is_named(key) || self.1.is_named(key)
     }
 
-    #[inline]
+    #[inline(always)]
     fn fill<'de, M: MapAccess<'de>>(&self, slots: &mut Self::Slots, key: &str, map: &mut M) -> Result<bool, M::Error> {
         Ok(self.0.fill(&mut slots.0, key, map)? || self.1.fill(&mut slots.1, key, map)?)
     }
 
-    #[inline]
+    #[inline(always)]
     fn finish(&self, slots: Self::Slots, rest: Arguments<'_>, env: &Env<'_>) -> Result<Self::Values, Unfit> {
         Ok((self.0.finish(slots.0, rest, env)?, self.1.finish(slots.1, rest, env)?))
     }
@@ -135,12 +136,12 @@ impl<T: Decodable> Inputs for Param<T> {
         signature.parameter(&self.stated, schema.into(), when_absent::<T>().is_some());
     }
 
-    #[inline]
+    #[inline(always)]
     fn is_named(&self, key: &str) -> bool {
-        self.stated.name == key
+        same_name(self.stated.name, key)
     }
 
-    #[inline]
+    #[inline(always)]
     fn fill<'de, A: MapAccess<'de>>(&self, slot: &mut Option<T>, key: &str, map: &mut A) -> Result<bool, A::Error> {
         if self.is_named(key) {
             *slot = Some(map.next_value()?);
@@ -149,7 +150,7 @@ impl<T: Decodable> Inputs for Param<T> {
         Ok(false)
     }
 
-    #[inline]
+    #[inline(always)]
     fn finish(&self, slot: Option<T>, _: Arguments<'_>, _: &Env<'_>) -> Result<T, Unfit> {
         slot.or_else(|| self.default.map(|make| make()))
             .or_else(when_absent)
@@ -172,7 +173,7 @@ impl<T: Decodable> Inputs for Flattened<T> {
         signature.flatten(schema.into(), self.is_secret);
     }
 
-    #[inline]
+    #[inline(always)]
     fn finish(&self, (): (), rest: Arguments<'_>, _: &Env<'_>) -> Result<T, Unfit> {
         Ok(rest.decode(PhantomData::<T>)?)
     }
@@ -192,7 +193,7 @@ impl<T: Send + 'static> Inputs for Supplied<T> {
         (self.describe)(signature);
     }
 
-    #[inline]
+    #[inline(always)]
     fn finish(&self, (): (), _: Arguments<'_>, env: &Env<'_>) -> Result<T, Unfit> {
         (self.supply)(env)
     }
@@ -231,7 +232,7 @@ impl<T: Send + Sync + 'static> Inputs for This<T> {
 
     fn describe(&self, _: &mut Signature) {}
 
-    #[inline]
+    #[inline(always)]
     fn finish(&self, (): (), _: Arguments<'_>, _: &Env<'_>) -> Result<Arc<T>, Unfit> {
         Ok(Arc::clone(&self.0))
     }

@@ -13,6 +13,10 @@ impl Values {
         self.0.push(Arc::new(Arc::new(value)));
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// Finds a `T`, or an `Arc<T>`.
     #[inline]
     pub fn get<T: ?Sized + 'static>(&self) -> Option<Arc<T>> {
