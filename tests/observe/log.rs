@@ -202,3 +202,12 @@ async fn by_default_the_file_is_private_and_has_no_values_or_secrets() {
     #[cfg(unix)]
     assert_eq!(std::os::unix::fs::MetadataExt::mode(&fs::metadata(&file.path).unwrap()) & 0o777, 0o600);
 }
+
+#[tokio::test]
+async fn opening_a_log_without_options_keeps_its_longer_retention() {
+    let (file, mut record) = (File::new(), a_record().await);
+    record.started_ms -= 100 * 86_400_000;
+    Log::open_with(&file.path, LogOptions { max_age: Duration::MAX, ..LogOptions::default() }).unwrap().write(record);
+    Log::open(&file.path).unwrap().write(a_record().await);
+    assert_eq!(file.report().total.calls, 2);
+}

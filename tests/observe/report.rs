@@ -1,9 +1,10 @@
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::{Duration, UNIX_EPOCH};
 
 use serde_json::{Value, json};
-use toolwright::ErrorKind;
 use toolwright::observe::{Log, LogOptions};
 use toolwright::report::{Query, Report, ReportError};
+use toolwright::{ErrorKind, Part, ToolError, tool, tools};
 
 use crate::shop::{self, File};
 
@@ -154,4 +155,39 @@ fn a_missing_log_is_named_and_not_made() {
     let file = File::new();
     let error = Report::read(&file.path, &Query::default()).unwrap_err().to_string();
     assert!(error.contains("calls.db") && error.contains("os error 2") && !file.path.exists(), "{error}");
+}
+
+#[derive(serde::Serialize, schemars::JsonSchema)]
+struct News {
+    weather: Part<u32>,
+}
+
+/// Is whole, then lacks a part, and then is down.
+#[tool(stale = "1h", optional_fields = [weather])]
+async fn news(#[state] calls: &AtomicU32) -> Result<News, ToolError> {
+    match calls.fetch_add(1, Ordering::Relaxed) {
+        0 => Ok(News { weather: Ok::<_, ToolError>(17).into() }),
+        1 => Ok(News { weather: Err(ToolError::timeout("the forecast is slow")).into() }),
+        _ => Err(ToolError::network("no route")),
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn partial_and_cached_results_are_shown_with_their_causes() {
+    let (file, toolbox) = (File::new(), shop::builder().tools(tools![news]).state(AtomicU32::new(0)).build().unwrap());
+    let log = Log::open(&file.path).unwrap();
+    log.attach(&toolbox);
+    for _ in 0..3 {
+        let _ = toolbox.run(toolwright::Request::new("news", "{}").trace_id("t1")).await;
+    }
+    drop(log);
+    let text = file.report().to_string();
+    for expected in [
+        "✓ news: success",
+        "~ news: partial, 0 ms\n     missing: weather\n     error: timeout: the forecast is slow",
+        "~ news: degraded, 0 ms\n  │  error: network: no route",
+        "└─ ↪ stale cache: answered",
+    ] {
+        assert!(text.contains(expected), "no {expected:?} in\n{text}");
+    }
 }

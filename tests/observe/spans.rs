@@ -125,3 +125,20 @@ async fn a_calls_span_ends_with_the_call_and_a_late_writes_with_the_write() {
     assert!(Some(named(&spans, "execute_tool pay").end_time) <= returned);
     assert!(Some(named(&spans, "attempt pay").end_time) > returned);
 }
+
+/// Runs on another thread.
+#[toolwright::tool(read)]
+fn crunch() -> bool {
+    let attempt = tracing::Span::current();
+    attempt.metadata().is_some_and(|span| span.name() == "attempt")
+}
+
+#[test]
+fn a_sync_function_runs_in_its_attempts_span() {
+    let subscriber = tracing::Dispatch::new(tracing_subscriber::registry());
+    let _subscribed = tracing::dispatcher::set_default(&subscriber);
+    let on_each_thread = move || std::mem::forget(tracing::dispatcher::set_default(&subscriber));
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().on_thread_start(on_each_thread).build();
+    let toolbox = traced(&shop::builder().tools(toolwright::tools![crunch]).build().unwrap());
+    assert_eq!(runtime.unwrap().block_on(toolbox.call("crunch", "{}")).text(), "true");
+}

@@ -32,6 +32,7 @@ pub use recorder::on_record;
 pub use spans::traced;
 
 /// Stands for every name that a model invented, wherever names must be few. No tool can have it.
+#[cfg(any(feature = "metrics", feature = "report"))]
 pub(crate) const UNKNOWN_TOOL: &str = "(unknown)";
 
 /// To the microsecond, so that it prints short.

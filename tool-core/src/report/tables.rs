@@ -64,7 +64,7 @@ impl Report {
         let total = &self.total;
         let known = self.tools.iter().filter(|tool| tool.name != UNKNOWN_TOOL).count() as u64;
         let errors = format!("{}, {} with no result", counted(total.errors, "error"), number(total.failed));
-        let retried = format!("retried calls take {} of time", percent(total.retried_share()));
+        let retried = format!("{} of time in retried calls", percent(total.retried_share()));
         [
             ("Calls", number(total.calls), format!("of {}", counted(known, "tool"))),
             ("Success", total.success().map(percent).unwrap_or_default(), errors),

@@ -33,7 +33,7 @@ const MAX_REPLY_CHARACTERS: usize = 8_000;
 pub struct Log(Arc<Writer>);
 
 /// How much a [`Log`] keeps. The oldest records go first, as soon as it is opened.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct LogOptions {
     /// 30 days by default.
     pub max_age: Duration,
@@ -90,14 +90,14 @@ impl LogError {
 }
 
 impl Log {
-    /// Opens the file, or makes one that only its owner may read.
+    /// Opens the file with the retention that it has, or makes one that only its owner may read.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, LogError> {
-        Self::open_with(path, LogOptions::default())
+        Ok(Self(Arc::new(Writer::start(path.as_ref(), None)?)))
     }
 
-    /// Like [`open`](Self::open), with other limits.
+    /// Like [`open`](Self::open), with these limits. The file remembers its retention.
     pub fn open_with(path: impl AsRef<Path>, options: LogOptions) -> Result<Self, LogError> {
-        Ok(Self(Arc::new(Writer::start(path.as_ref(), options)?)))
+        Ok(Self(Arc::new(Writer::start(path.as_ref(), Some(&options))?)))
     }
 
     /// Logs the toolbox's calls from now on, for as long as it lives.

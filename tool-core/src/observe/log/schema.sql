@@ -41,3 +41,9 @@ CREATE TABLE tool_log_gaps (
     minute_ms INTEGER PRIMARY KEY, -- the start of the minute in which they were counted
     dropped   INTEGER NOT NULL
 );
+
+-- One row. It is in the file so that a program that only adds to a log cannot prune it by limits of its own.
+CREATE TABLE tool_log_retention (
+    max_age_ms  INTEGER NOT NULL,
+    max_records INTEGER NOT NULL
+);

@@ -55,7 +55,8 @@ pub fn open_to_read(path: &Path) -> Result<Connection, LogError> {
     }
 }
 
-pub(super) fn open_to_write(path: &Path) -> Result<Connection, LogError> {
+/// Without `retention`, the file keeps its own.
+pub(super) fn open_to_write(path: &Path, retention: Option<&LogOptions>) -> Result<Connection, LogError> {
     let mut file = OpenOptions::new();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut file, 0o600);
@@ -75,14 +76,26 @@ pub(super) fn open_to_write(path: &Path) -> Result<Connection, LogError> {
         if recognise(&making, path)? == Contents::Nothing {
             let marks = format!("PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {VERSION};");
             making.execute_batch(&(marks + include_str!("schema.sql"))).map_err(LogError::at(path))?;
+            let first_retention = limits(retention.unwrap_or(&LogOptions::default()));
+            making
+                .execute("INSERT INTO tool_log_retention VALUES (?1, ?2)", first_retention)
+                .map_err(LogError::at(path))?;
         }
         making.commit().map_err(LogError::at(path))?;
+    }
+    if let Some(retention) = retention {
+        let update = "UPDATE tool_log_retention SET max_age_ms = ?1, max_records = ?2";
+        db.execute(update, limits(retention)).map_err(LogError::at(path))?;
     }
     Ok(db)
 }
 
+fn limits(options: &LogOptions) -> [i64; 2] {
+    [options.max_age.as_millis(), options.max_records.into()].map(|limit| limit.try_into().unwrap_or(i64::MAX))
+}
+
 /// Does all of `jobs` or none, notes how many were `dropped` before them, and prunes.
-pub(super) fn write(db: &mut Connection, jobs: &[Job], dropped: u64, options: &LogOptions) -> rusqlite::Result<()> {
+pub(super) fn write(db: &mut Connection, jobs: &[Job], dropped: u64) -> rusqlite::Result<()> {
     // Here, because SQLite does not wait for a lock to change the journal, and a batch that meets one is tried again.
     db.execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = FAST;")?;
     let db = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
@@ -116,11 +129,12 @@ pub(super) fn write(db: &mut Connection, jobs: &[Job], dropped: u64, options: &L
             [now - now % 60_000, dropped as i64],
         )?;
     }
-    let oldest = now.saturating_sub(options.max_age.as_millis().try_into().unwrap_or(i64::MAX));
+    let (max_age_ms, max_records): (i64, i64) =
+        db.query_row("SELECT max_age_ms, max_records FROM tool_log_retention", [], |row| row.try_into())?;
+    let oldest = now.saturating_sub(max_age_ms);
     db.execute("DELETE FROM tool_logs WHERE started_ms < ?1", [oldest])?;
     db.execute("DELETE FROM tool_log_gaps WHERE minute_ms + 60000 < ?1", [oldest])?;
-    let most = options.max_records.try_into().unwrap_or(i64::MAX);
-    db.execute("DELETE FROM tool_logs WHERE seq <= (SELECT MAX(seq) FROM tool_logs) - ?1", [most])?;
+    db.execute("DELETE FROM tool_logs WHERE seq <= (SELECT MAX(seq) FROM tool_logs) - ?1", [max_records])?;
     db.commit()
 }
 

@@ -33,7 +33,7 @@ pub struct Writer {
 
 struct Shared {
     path: PathBuf,
-    options: LogOptions,
+    capacity: usize,
     queue: Mutex<Queue>,
     changed: Condvar,
 }
@@ -47,9 +47,10 @@ struct Queue {
 }
 
 impl Writer {
-    pub fn start(path: &Path, options: LogOptions) -> Result<Self, LogError> {
-        let db = table::open_to_write(path)?;
-        let shared = Arc::new(Shared { path: path.into(), options, queue: Mutex::default(), changed: Condvar::new() });
+    pub fn start(path: &Path, options: Option<&LogOptions>) -> Result<Self, LogError> {
+        let db = table::open_to_write(path, options)?;
+        let capacity = options.unwrap_or(&LogOptions::default()).queue;
+        let shared = Arc::new(Shared { path: path.into(), capacity, queue: Mutex::default(), changed: Condvar::new() });
         let for_thread = Arc::clone(&shared);
         let thread = thread::Builder::new().name("toolwright-log".into()).spawn(move || for_thread.run(db));
         Ok(Self { shared, thread: Some(thread.map_err(LogError::at(path))?) })
@@ -63,7 +64,7 @@ impl Writer {
     pub fn push(&self, job: impl FnOnce() -> Option<Job>) {
         let mut queue = self.shared.queue.lock();
         let Some(job) = job() else { return };
-        if queue.jobs.len() >= self.shared.options.queue {
+        if queue.jobs.len() >= self.shared.capacity {
             queue.dropped += 1;
             return;
         }
@@ -101,7 +102,7 @@ impl Queue {
 
 impl Shared {
     fn full_batch(&self) -> usize {
-        FULL_BATCH.min(self.options.queue.div_ceil(2)).max(1)
+        FULL_BATCH.min(self.capacity.div_ceil(2)).max(1)
     }
 
     fn run(&self, mut db: Connection) {
@@ -116,7 +117,7 @@ impl Shared {
             let (flushes, dropped, is_closing) = (std::mem::take(&mut queue.flushes), queue.dropped, queue.is_closing);
             drop(queue);
 
-            let written = table::write(&mut db, &batch, dropped - noted, &self.options);
+            let written = table::write(&mut db, &batch, dropped - noted);
             let mut lost = 0;
             match &written {
                 Ok(()) => {
@@ -127,7 +128,7 @@ impl Shared {
                     tracing::warn!(target: "toolwright", path = ?self.path, %error, "the log could not be written");
                     // Another writer's lock will pass, so a queue's worth is kept for the next try.
                     let may_pass = error.sqlite_error_code() == Some(ErrorCode::DatabaseBusy) && !is_closing;
-                    let kept = if may_pass { batch.len().min(self.options.queue) } else { 0 };
+                    let kept = if may_pass { batch.len().min(self.capacity) } else { 0 };
                     lost = batch.drain(kept..).count() as u64;
                 }
             }
