@@ -134,3 +134,17 @@ async fn equal_nested_calls_get_their_own_keys_and_the_same_ones_on_a_retry() {
     let keys = keys.lock().unwrap();
     assert!(keys[..3] == keys[3..] && keys[0] != keys[1] && keys[1] != keys[2], "{keys:?}");
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_tools_own_calls_pass_the_loop_guard_and_a_token_works_with_nobody_listening() {
+    let child = Service::new([fail(ErrorKind::NotFound)]);
+    let chat = toolbox([calling("t", "child", read()), child.tool("child", read())]).conversation();
+    for tool in ["child", "child", "child", "t"] {
+        assert_failed(&chat.call(tool, "{}").await, ErrorKind::NotFound);
+    }
+    let cancelled = toolwright::CancellationToken::new();
+    cancelled.cancel();
+    let request = Request::new("child", r#"{"id":4711}"#).cancel_on(cancelled);
+    assert!(format!("{request:?}").contains("child") && !format!("{request:?}").contains("4711"));
+    assert_failed(&chat.run(request).await, ErrorKind::Cancelled);
+}

@@ -263,3 +263,22 @@ async fn without_a_user_a_personal_result_is_repeated_only_to_its_own_conversati
     }
     assert_failed(&other.call("debit", ORDER).await, ErrorKind::Rejected);
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_call_that_has_lost_its_lease_does_not_free_anothers_claim() {
+    let (store, ledger) = (FlakyStore::default(), Service::new([ok("not_done"), ok("unknown")]));
+    let process =
+        |service: &Service, store| service.builder([paying().reconcile(status(&ledger))]).store(store).build().unwrap();
+    let (stalled, other) =
+        (Service::new([not_applied(ErrorKind::Network).after(5)]), Service::new([down(), ok("twice")]));
+    let (first, second) = (process(&stalled, store.clone()), process(&other, store.connect()));
+    // The first process is suspended in its write, for longer than its lease.
+    let mut call = Box::pin(first.call("pay", ORDER));
+    assert!(tokio::time::timeout(seconds(1), &mut call).await.is_err());
+    store.set_health(Health::Frozen);
+    wait(600).await;
+    assert!(is_unknown(&second.call("pay", ORDER).await));
+    store.set_health(Health::Well);
+    let _ = call.await;
+    assert_eq!((is_unknown(&second.call("pay", ORDER).await), other.runs()), (true, 1));
+}

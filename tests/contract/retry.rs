@@ -185,3 +185,23 @@ async fn after_cancellation_in_a_wait_nothing_new_starts() {
     assert_eq!((service.runs(), backup.runs()), (1, 0));
     assert_eq!(chat.call("t", "{}").await.attempts(), 5, "a later call runs as usual");
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_retry_that_our_own_limit_turns_away_keeps_the_real_cause() {
+    let rate = Some(toolwright::policy::Rate { count: 1, per: seconds(600) });
+    let on_open_breaker =
+        toolwright::Fallback::new(Service::new([ok("")]).tool("backup", read())).on([ErrorKind::CircuitOpen]);
+    let tool = Service::new([down()]).tool("t", Policy { retry: Retry::times(3), rate, ..read() });
+    let outcome = toolbox([tool.fallback(on_open_breaker)]).call("t", "{}").await;
+    assert_failed(&outcome, ErrorKind::Unavailable);
+    assert!(seen(&outcome)["retry_after_s"].as_u64() > Some(590) && seen(&outcome).get("tried").is_none());
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_call_cancelled_between_attempts_is_cancelled_and_is_no_loop() {
+    let chat = retrying(&Service::new([down()]), Retry::times(3)).conversation();
+    for _ in 0..5 {
+        let (outcome, ()) = tokio::join!(chat.call("t", "{}"), async { chat.cancel() });
+        assert_failed(&outcome, ErrorKind::Cancelled);
+    }
+}

@@ -241,3 +241,46 @@ async fn a_write_that_returned_is_never_taken_as_not_applied_because_of_a_part()
         assert_eq!((is_unknown(&service.serving(tools![pay]).call("pay", "{}").await), service.runs()), (true, 1));
     }
 }
+
+#[tokio::test(start_paused = true)]
+async fn what_a_timed_out_write_says_at_last_decides_the_call() {
+    let timed_out = |effect, late: Step| {
+        let (service, ledger) = (Service::new([late.after(25), ok("again")]), Service::new([ok("unknown")]));
+        let policy = Policy { retry: Retry::times(u32::from(effect == Effect::Write)), ..retried(effect) };
+        let toolbox = toolbox([service.tool("t", policy).reconcile(status(&ledger))]);
+        async move { (toolbox.call("t", "{}").await, ledger.runs()) }
+    };
+    let (repeated, asked) = timed_out(Effect::Write, not_applied(ErrorKind::Network)).await;
+    assert_eq!((repeated.text(), asked), ("again", 0));
+    let (breach, asked) = timed_out(Effect::Write, fail(ErrorKind::Privacy)).await;
+    assert_eq!((breach.error_kind(), asked), (Some(ErrorKind::Privacy), 0));
+    let (unsure, asked) = timed_out(Effect::Idempotent, not_applied(ErrorKind::Network)).await;
+    assert_eq!((is_unknown(&unsure), asked), (true, 1), "an earlier attempt may have had the effect");
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_unknown_from_reconcile_stops_even_an_idempotent_tool() {
+    let service = Service::new([down(), ok("again")]);
+    let tool = service.tool("t", retried(Effect::Idempotent)).reconcile(status(&Service::new([ok("unknown")])));
+    assert_eq!((is_unknown(&toolbox([tool]).call("t", "{}").await), service.runs()), (true, 1));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_cancellation_while_a_write_is_awaited_ends_the_call_unasked_and_unknown() {
+    let ledger = Service::new([ok("not_done")]);
+    let tool = Service::new([hang()]).tool("t", retried(Effect::Write)).reconcile(status(&ledger));
+    let chat = toolbox([tool]).conversation();
+    let (outcome, ()) = tokio::join!(chat.call("t", "{}"), async {
+        wait(15).await;
+        chat.cancel();
+    });
+    assert_eq!((outcome.error_kind(), is_unknown(&outcome), ledger.runs()), (Some(ErrorKind::Cancelled), true, 0));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_writes_fallback_that_states_no_effect_is_held_to_be_a_write() {
+    let backup = Service::new([down()]);
+    let first = Service::new([not_applied(ErrorKind::Network)]).tool("t", policy(Effect::Write));
+    let outcome = toolbox([first.fallback(backup.tool("backup", retried(Effect::Unstated)))]).call("t", "{}").await;
+    assert_eq!((is_unknown(&outcome), backup.runs()), (true, 1));
+}

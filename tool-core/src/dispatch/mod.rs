@@ -9,8 +9,8 @@
 //!   → outcome                                                      `judge`, `flight`
 //! ```
 //!
-//! A healthy call reads no clock, takes no lock and arms no timer. The rarer steps box their futures, so that the
-//! future of a call stays small.
+//! A function that answers at once costs no clock reading, lock or timer, and its call skips to the outcome. The
+//! rarer steps box their futures, so that the future of a call stays small.
 
 mod advisor;
 mod approval;
