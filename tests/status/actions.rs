@@ -52,6 +52,15 @@ async fn a_nested_write_in_doubt_leaves_its_caller_unconfirmed() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_fallback_does_not_hide_a_nested_write_in_doubt() {
+    let (chat, faults) = start();
+    faults.always("pay", Fault::LostReply);
+    let update = ending(&chat, "quote", "{}").await;
+    assert_eq!((update.state, kinds(&update)), (State::Fallback, vec![GoOn]));
+    assert!(update.message.unwrap().ends_with("Please check before you try again."));
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_critical_result_cannot_be_gone_without() {
     let (chat, faults) = start();
     faults.always("dose", ErrorKind::Timeout);

@@ -83,6 +83,17 @@ async fn a_button_that_is_not_offered_does_nothing() {
 }
 
 #[tokio::test]
+async fn a_retry_is_withdrawn_once_its_tool_has_left_a_write_in_doubt() {
+    let host = Host::start().await;
+    host.faults.script("basket", [ErrorKind::BadResponse]).always("pay", Fault::LostReply);
+    let early = host.end("basket", "{}").await;
+    assert!(early.offers(ActionKind::TryAgain));
+    assert_eq!(host.end("basket", "{}").await.state, State::Unconfirmed);
+    assert_eq!(host.press(&early, "try_again").await, StatusCode::CONFLICT);
+    host.faults.assert_runs("pay", 1);
+}
+
+#[tokio::test]
 async fn a_lesser_result_keeps_its_label_until_a_retry_has_a_result() {
     let mut host = Host::start().await;
     host.faults.script("rate", [ErrorKind::Network; 2]).script("backup_rate", [Fault::None, Fault::status(503)]);

@@ -71,6 +71,12 @@ async fn basket(call: &Call) -> Result<String, ToolError> {
     call.call("pay", &json!({})).await.parse().map_err(|_| ToolError::bad_response("no receipt"))
 }
 
+/// Has a backup, although it pays.
+#[tool(fallback = [backup_rate])]
+async fn quote(call: &Call) -> Result<String, ToolError> {
+    call.call("pay", &json!({})).await.parse()
+}
+
 /// States no effect.
 #[tool]
 async fn plain() -> u8 {
@@ -114,7 +120,8 @@ async fn hostile() -> Result<u8, ToolError> {
 pub fn builder(faults: &Faults) -> ToolboxBuilder {
     Toolbox::builder()
         .tools(tools![
-            search, mail, weather, forecast, rate, price, pay, basket, plain, dose, records, archive, scan, hostile
+            search, mail, weather, forecast, rate, price, pay, basket, quote, plain, dose, records, archive, scan,
+            hostile
         ])
         .approver(|_| async {
             tokio::time::sleep(Duration::from_secs(2)).await;

@@ -54,7 +54,13 @@ impl Verdict<'_> {
             // The label of a substitute says what it is, and not why there is one.
             _ => {
                 let why = self.ending.degraded.as_ref().and_then(|degraded| Some(why(&degraded.tried.first()?.cause)));
-                Some(words.sentences(why.iter().chain([self.ending.user_message.as_ref()?])))
+                let is_in_doubt = self.has_unconfirmed_child && self.ending.failure.is_none();
+                let doubt = is_in_doubt.then(|| words.text(Phrase::PersonUnknown));
+                Some(
+                    words.sentences(
+                        why.as_deref().into_iter().chain([self.ending.user_message.as_deref()?]).chain(doubt),
+                    ),
+                )
             }
         }
     }

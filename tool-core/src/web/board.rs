@@ -72,9 +72,19 @@ impl Board {
         let outdated = row.improves_on.take_if(|_| update.state.has_result());
         (row.update, row.at) = (update, Instant::now());
         self.rows.retain(|row| Some(&row.update.key) != outdated.as_ref());
+        self.withdraw_risky_retries();
         if self.rows.len() > MAX_ROWS {
             let least = self.rows.iter().enumerate().min_by_key(|(_, row)| row.importance());
             self.rows.remove(least.map_or(0, |(index, _)| index));
+        }
+    }
+
+    /// A tool that claims to read has left a nested write in doubt, and another call of it may make that write again.
+    fn withdraw_risky_retries(&mut self) {
+        let unconfirmed = self.rows.iter().filter(|row| row.update.state == State::Unconfirmed);
+        let tools: Vec<_> = unconfirmed.map(|row| row.update.tool.clone()).collect();
+        for row in self.rows.iter_mut().filter(|row| tools.contains(&row.update.tool)) {
+            row.update.actions.retain(|action| action.kind != ActionKind::TryAgain);
         }
     }
 

@@ -143,7 +143,12 @@ chosenTool.append(...options(tools.map(({ name }) => name)));
 chosenTool.addEventListener("change", showTool);
 typedArguments.addEventListener("input", () => drafts.set(chosenTool.value, typedArguments.value));
 byId("cancel").addEventListener("click", () => send("cancel"));
-byId("reset").addEventListener("click", () => send("reset"));
+byId("reset").addEventListener("click", async () => {
+  send("reset");
+  await lastOrder;
+  // The old conversation's stream has ended, which the component would take for a lost connection.
+  document.querySelector("toolwright-status")?.setAttribute("src", "./");
+});
 byId("try").addEventListener("submit", (event) => {
   event.preventDefault();
   send("call", { tool: chosenTool.value, arguments: typedArguments.value });

@@ -77,6 +77,7 @@ impl Bench {
     pub fn start(&self, tool: String, arguments: String) {
         let (Sitting { panel, tree }, closed) = (self.sitting(), self.closed.clone());
         let id = format!("call_{}", self.next_id.fetch_add(1, Ordering::Relaxed));
+        panel.clear();
         self.calls.spawn(async move {
             if let Some(outcome) = closed.run_until_cancelled(panel.call(&id, &tool, &arguments)).await {
                 tree.lock().answer(&id, &outcome);
