@@ -10,7 +10,8 @@ fi
 export CHROMIUM=${CHROMIUM:-$(command -v chromium)}
 export PROGRAMS=$PWD/target/debug
 
-cargo build --locked -p toolwright-tests -p toolwright-examples --example status-host --bin status
+# The whole workspace has the features that its tests were built with, so nothing is built twice.
+cargo build --locked --workspace --example status-host --bin status
 
 # Node looks for packages beside the files that import them.
 mkdir -p target/ci/web
