@@ -3,6 +3,8 @@
 
 mod arguments;
 mod builder;
+#[cfg(feature = "check")]
+pub mod check;
 #[cfg(feature = "cli")]
 pub mod cli;
 mod conversation;
@@ -12,6 +14,8 @@ mod failure;
 mod guard;
 mod inline;
 mod intercept;
+#[cfg(feature = "mcp")]
+pub mod mcp;
 #[cfg(feature = "observe")]
 pub mod observe;
 mod outcome;
@@ -21,6 +25,8 @@ mod prompt;
 pub mod provider;
 #[cfg(feature = "report")]
 pub mod report;
+#[cfg(feature = "rig")]
+pub mod rig;
 mod schema;
 #[cfg(feature = "status")]
 pub mod status;

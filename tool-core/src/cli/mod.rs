@@ -9,6 +9,7 @@
 //! ```
 
 mod call;
+mod check;
 #[cfg(feature = "console")]
 mod console;
 #[cfg(feature = "testing")]
@@ -16,6 +17,8 @@ mod drill;
 mod list;
 #[cfg(feature = "sqlite")]
 mod log;
+#[cfg(feature = "mcp")]
+mod mcp;
 #[cfg(feature = "report")]
 mod report;
 mod respond;
@@ -51,6 +54,11 @@ enum Command {
     List,
     /// Prints the tool definitions for a provider.
     Schema(schema::Options),
+    /// Fails if a provider would refuse a tool, or a change would break callers.
+    Check(check::Options),
+    /// Serves the tools to MCP clients.
+    #[cfg(feature = "mcp")]
+    Mcp(mcp::Options),
     /// Prints the system-prompt clauses.
     Prompt,
     /// Calls a tool. The model's text goes to standard output, and the person's to standard error.
@@ -83,6 +91,9 @@ pub async fn run(toolbox: Toolbox) -> ExitCode {
     let exit = match command {
         Command::List => print(&list::render(&toolbox)),
         Command::Schema(options) => schema::run(&chat, &options),
+        Command::Check(options) => check::run(&toolbox, options),
+        #[cfg(feature = "mcp")]
+        Command::Mcp(options) => mcp::run(&toolbox, lang, options).await,
         Command::Prompt => print(&chat.system_prompt()),
         Command::Call(options) => call::run(&toolbox, &chat, options).await,
         #[cfg(feature = "console")]

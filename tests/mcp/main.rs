@@ -1,0 +1,11 @@
+//! The MCP server and the import of other servers' tools, on loopback and in-memory pipes.
+
+mod calls;
+mod clients;
+mod http;
+mod lifetime;
+mod raw;
+mod routes;
+mod tools;
+mod upstream;
+mod wire;
