@@ -8,4 +8,4 @@ if [[ ! -d $recorded ]]; then
     exit
 fi
 TOOLWRIGHT_RECORDED=$(realpath "$recorded") \
-    cargo test --quiet -p toolwright-tests --test providers -- --ignored --nocapture recorded::
+    cargo test --quiet --workspace --test providers -- --ignored --nocapture recorded::

@@ -16,6 +16,6 @@ npm install --prefix "$work" --loglevel error --ignore-scripts --no-audit --no-f
 
 export TOOLWRIGHT_CORPUS=$work/corpus.json
 rm -f "$TOOLWRIGHT_CORPUS"
-cargo test --quiet -p toolwright-tests --test providers -- --ignored corpus::
+cargo test --quiet --workspace --test providers -- --ignored corpus::
 "$work/venv/bin/python" "$sources/check.py" "$TOOLWRIGHT_CORPUS"
 NODE_PATH=$work/node_modules node "$sources/strict.cjs" "$TOOLWRIGHT_CORPUS"

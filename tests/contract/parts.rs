@@ -137,3 +137,13 @@ async fn a_failed_part_never_passes_for_a_value_wherever_it_is_put() {
     assert_failed(&toolbox(tools![nested]).call("nested", "{}").await, ErrorKind::Timeout);
     assert_eq!(json!(Part::<u8>::failed(ErrorKind::Timeout)), json!({"error": "timeout"}));
 }
+
+#[tokio::test]
+async fn a_partial_write_does_not_invite_the_person_to_repeat_it() {
+    for (effect, is_invited) in [(toolwright::policy::Effect::Read, true), (toolwright::policy::Effect::Write, false)] {
+        let builder = Service::new([down(), ok("a")]).builder(tools![report]);
+        let outcome =
+            builder.tune("report", move |policy| policy.effect = effect).build().unwrap().call("report", "{}").await;
+        assert_eq!(outcome.user_message().unwrap().contains("try again"), is_invited);
+    }
+}

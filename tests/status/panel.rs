@@ -146,3 +146,14 @@ async fn only_a_request_that_the_host_accepts_reaches_the_panel() {
         assert_eq!(request.send().await.unwrap().status(), status);
     }
 }
+
+#[tokio::test]
+async fn the_calls_of_a_response_can_be_tried_again() {
+    let host = Host::start().await;
+    host.faults.always("search", ErrorKind::BadResponse);
+    let call = json!({"id": "c1", "type": "function", "function": {"name": "search", "arguments": QUERY}});
+    let response =
+        json!({"choices": [{"message": {"role": "assistant", "tool_calls": [call]}, "finish_reason": "tool_calls"}]});
+    let turn = host.panel.respond(toolwright::Provider::OpenAiChat, response.to_string()).await.unwrap();
+    assert!(turn.calls[0].outcome.is_failed() && host.shown().await[0].offers(ActionKind::TryAgain));
+}

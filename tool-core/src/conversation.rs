@@ -153,7 +153,17 @@ impl Conversation {
     ///
     /// This is faster, and sees what a `Value` hides: a key that is given twice, and integers past 64 bits.
     pub async fn respond_raw(&self, provider: Provider, body: impl AsRef<[u8]>) -> Result<Turn, RespondError> {
-        provider::respond(&self.session, provider, body.as_ref()).await
+        self.respond_inspecting(provider, body, |_| {}).await
+    }
+
+    /// Like [`respond_raw`](Self::respond_raw), and shows each call to `see` before any of them runs.
+    pub async fn respond_inspecting(
+        &self,
+        provider: Provider,
+        body: impl AsRef<[u8]>,
+        see: impl FnMut(&Request<'_>),
+    ) -> Result<Turn, RespondError> {
+        provider::respond(&self.session, provider, body.as_ref(), see).await
     }
 
     /// Cancels the calls in flight. Later ones run as usual.

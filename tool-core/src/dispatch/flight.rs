@@ -289,18 +289,14 @@ impl<'a> Flight<'a> {
     #[inline(always)]
     pub fn finish(&mut self, result: Attempted, repairs: Vec<Repair>) -> Outcome {
         self.is_finished = true;
-        let mut outcome = match result {
-            Ok(answer) => Outcome::answered(answer, self.max_output(), self.session.words()),
-            Err(failed) => self.account(*failed),
+        let mut outcome = match (result, self.entry) {
+            (Ok(answer), Some(entry)) => Outcome::answered(answer, &entry.info.policy, self.session.words()),
+            (Ok(_), None) => self.account(*self.no_such_tool()),
+            (Err(failed), _) => self.account(*failed),
         };
         outcome.record(self.attempts, repairs);
         self.reporter.emit(|| EventKind::Finished(Box::new((&outcome).into())));
         outcome
-    }
-
-    #[inline(always)]
-    fn max_output(&self) -> usize {
-        self.entry.map_or(usize::MAX, |entry| entry.info.policy.max_output)
     }
 
     #[cold]

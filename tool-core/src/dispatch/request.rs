@@ -43,6 +43,21 @@ impl<'a> Request<'a> {
         Self::new(tool, serde_json::to_string(arguments).unwrap_or_default())
     }
 
+    /// The name that is called.
+    pub fn tool(&self) -> &str {
+        &self.tool
+    }
+
+    /// The argument text, unchecked and unmasked.
+    pub fn arguments(&self) -> &str {
+        &self.arguments
+    }
+
+    /// What [`id`](Self::id) has set.
+    pub fn call_id(&self) -> Option<&str> {
+        self.details.as_ref()?.id.as_deref()
+    }
+
     /// The id that events carry, such as the model's own for this call.
     pub fn id(mut self, id: impl Into<String>) -> Self {
         self.details.get_or_insert_default().id = Some(id.into());

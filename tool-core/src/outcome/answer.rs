@@ -6,8 +6,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use super::{Detail, Outcome, Status, Tried, to_json};
-use crate::failure::Cause;
+use crate::failure::{Cause, ErrorKind};
 use crate::output::{Image, Payload};
+use crate::policy::{Effect, Policy};
 use crate::wording::{Phrase, Words};
 
 /// A result that a policy has accepted.
@@ -95,16 +96,17 @@ enum Body<'a> {
 
 impl Outcome {
     #[inline(always)]
-    pub(crate) fn answered(answer: Answer, max_output: usize, words: Words<'_>) -> Self {
+    pub(crate) fn answered(answer: Answer, policy: &Policy, words: Words<'_>) -> Self {
         match answer {
-            Answer { payload, labels: None } if payload.text.len() <= max_output => {
+            Answer { payload, labels: None } if payload.text.len() <= policy.max_output => {
                 Self { payload, attempts: 0, detail: None }
             }
-            Answer { payload, labels } => Self::labelled(payload, *labels.unwrap_or_default(), max_output, words),
+            Answer { payload, labels } => Self::labelled(payload, *labels.unwrap_or_default(), policy, words),
         }
     }
 
-    fn labelled(result: Payload, labels: Labels, max_output: usize, words: Words<'_>) -> Self {
+    fn labelled(result: Payload, labels: Labels, policy: &Policy, words: Words<'_>) -> Self {
+        let max_output = policy.max_output;
         let is_truncated = result.text.len() > max_output;
         let degraded = labels.degraded.as_ref();
         let wrap = |status, body: Body<'_>| {
@@ -133,7 +135,8 @@ impl Outcome {
         } else {
             (result, None)
         };
-        let user_message = Some(tell(&labels, is_truncated, words)).filter(|message| !message.is_empty());
+        let user_message =
+            Some(tell(&labels, is_truncated, policy.effect, words)).filter(|message| !message.is_empty());
         Self {
             payload,
             attempts: 0,
@@ -156,7 +159,8 @@ fn prefix(text: &str, limit: usize) -> &str {
     &text[..text.floor_char_boundary(end.unwrap_or(text.len()))]
 }
 
-fn tell(labels: &Labels, is_truncated: bool, words: Words<'_>) -> String {
+/// A write has had its effect, so nothing here invites the person to ask for it again.
+fn tell(labels: &Labels, is_truncated: bool, effect: Effect, words: Words<'_>) -> String {
     let mut sentences: Vec<_> = labels.degraded.iter().map(|degraded| degraded.notice.clone()).collect();
     if let Some(cause) = labels.missing.iter().find_map(|missing| missing.causes.first()) {
         let fields = labels.missing.iter().map(|missing| {
@@ -170,6 +174,7 @@ fn tell(labels: &Labels, is_truncated: bool, words: Words<'_>) -> String {
         });
         sentences.push(words.say(Phrase::PersonMissing, &[("fields", &words.list(fields))]));
         match &cause.user_message {
+            _ if effect.may_write() => sentences.push(words.text(Phrase::Reason(cause.kind)).into()),
             Some(own) => sentences.push(own.clone()),
             None => sentences.extend(
                 [Phrase::Reason(cause.kind), Phrase::Action(cause.kind)].map(|phrase| words.text(phrase).into()),
@@ -177,5 +182,7 @@ fn tell(labels: &Labels, is_truncated: bool, words: Words<'_>) -> String {
         }
     }
     sentences.extend(is_truncated.then(|| words.text(Phrase::PersonTruncated).into()));
+    sentences
+        .extend((is_truncated && !effect.may_write()).then(|| words.text(Phrase::Action(ErrorKind::TooLarge)).into()));
     words.sentences(sentences)
 }

@@ -68,7 +68,12 @@ pub(crate) fn serialized(provider: Provider, body: &(impl Serialize + ?Sized)) -
     Ok(serde_json::from_str(&json).unwrap_or(json))
 }
 
-pub(crate) async fn respond(session: &Arc<Session>, provider: Provider, body: &[u8]) -> Result<Turn, RespondError> {
+pub(crate) async fn respond(
+    session: &Arc<Session>,
+    provider: Provider,
+    body: &[u8],
+    mut see: impl FnMut(&Request<'_>),
+) -> Result<Turn, RespondError> {
     let body = str::from_utf8(body).map_err(|error| RespondError::unreadable(provider, &error))?;
     let Reply { mut messages, calls, text, stop } = read(provider, body.trim_start_matches('\u{feff}'))?;
     let requests = calls.iter().enumerate().map(|(index, call)| {
@@ -86,7 +91,7 @@ pub(crate) async fn respond(session: &Arc<Session>, provider: Provider, body: &[
         let would_pass = call.is_envelope && session.find(&call.name).is_some_and(|entry| entry.schema.is_open());
         if may_be_incomplete || call.is_incomplete || would_pass { request.incomplete() } else { request }
     });
-    let outcomes = dispatch::call_all(session, requests.collect()).await;
+    let outcomes = dispatch::call_all(session, requests.inspect(|request| see(request)).collect()).await;
     let words = session.words();
     if !calls.is_empty() {
         let answers = calls.iter().zip(&outcomes).map(|(call, outcome)| Answer { call, outcome, words });

@@ -74,6 +74,18 @@ impl Panel {
         self.0.chat.run(Request::new(tool, arguments).id(id)).await
     }
 
+    /// Runs a response's calls as [`Conversation::respond_raw`] does, so that the person can try those with an id again.
+    pub async fn respond(
+        &self,
+        provider: crate::Provider,
+        body: impl AsRef<[u8]>,
+    ) -> Result<crate::Turn, crate::RespondError> {
+        let expect = |call: &Request<'_>| {
+            call.call_id().into_iter().for_each(|id| self.expect(id, call.tool(), call.arguments()))
+        };
+        self.0.chat.respond_inspecting(provider, body, expect).await
+    }
+
     /// Keeps the arguments of a call that is about to be made under `id`, so that the person can try it again.
     ///
     /// Events carry no arguments, so any other call is shown without that button. They never leave the server.

@@ -139,7 +139,7 @@ phrases! {
     // For the person.
     PersonMissing "Missing from this answer: {fields}." "此回答缺少：{fields}。"
     PersonSomeOf "{missing} of {total} {field}" "{field}（{total} 项中的 {missing} 项）"
-    PersonTruncated "The result was too long, so only its start was used. Ask for less to see the rest." "结果过长，只使用了开头部分。如需其余内容，请缩小请求范围。"
+    PersonTruncated "The result was too long, so only its start was used." "结果过长，只使用了开头部分。"
     PersonWait "Please try again in {wait}." "请在 {wait}后重试。"
     PersonUnknown "It is not certain whether this went through. Please check before you try again." "无法确定此操作是否已完成。请先核实，再重试。"
     PersonNotApproved "This was not approved, so nothing was done." "此操作未获批准，因此没有执行。"
