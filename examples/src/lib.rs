@@ -8,4 +8,5 @@ pub mod shop;
 pub mod simulation;
 pub mod story;
 pub mod travel;
-pub mod weather;
+
+pub use tour as weather;

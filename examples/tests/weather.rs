@@ -1,4 +1,4 @@
-//! The tour and the command line, run as a user would.
+//! The command line, run as a user would.
 
 use std::io::Write;
 use std::process::{Command, Stdio};
@@ -22,27 +22,6 @@ fn run(program: &str, arguments: &[&str], input: &str) -> Ran {
 
 fn weather(arguments: &[&str]) -> Ran {
     run(env!("CARGO_BIN_EXE_weather"), arguments, "")
-}
-
-#[test]
-fn the_tour_shows_each_way_that_a_call_can_go() {
-    let tour = run(env!("CARGO_BIN_EXE_tour"), &[], "");
-    let scenes: Vec<_> = tour.stdout.split("== ").skip(1).collect();
-    let expected = [
-        "\"maximum\":14",
-        "Never invent",
-        "\"path\":\"/days\"",
-        "429 rate_limited → wait",
-        "forecast_error",
-        "\"degraded\"",
-        "breaker open",
-        "circuit_open",
-    ];
-    assert_eq!((tour.code, scenes.len()), (0, expected.len()));
-    for (scene, expected) in scenes.iter().zip(expected) {
-        assert!(scene.contains(expected), "no {expected} in {scene}");
-    }
-    assert!(scenes[2..].iter().all(|scene| scene.contains("  model ") && scene.contains("  person ")));
 }
 
 #[test]

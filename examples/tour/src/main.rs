@@ -2,7 +2,6 @@
 
 use toolwright::event::EventKind;
 use toolwright::{Conversation, Provider};
-use toolwright_examples::weather;
 
 const SCENES: [(&str, &str); 6] = [
     ("A bad argument is refused", r#"{"city":"Lisbon","days":99}"#),
@@ -15,7 +14,7 @@ const SCENES: [(&str, &str); 6] = [
 
 #[tokio::main]
 async fn main() -> anyhow::Result<()> {
-    let chat = weather::toolbox().await?.conversation();
+    let chat = tour::toolbox().await?.conversation();
     println!("== The schema\n{}", chat.export(Provider::Anthropic)?[0]);
     println!("== The clauses\n{}", chat.system_prompt().trim_end().replace("\n\n", "\n"));
     for (title, arguments) in SCENES {
