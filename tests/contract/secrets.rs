@@ -136,6 +136,15 @@ async fn a_secret_stays_secret_in_a_fallback_that_does_not_mark_it() {
 }
 
 #[tokio::test]
+async fn events_name_each_json_type() {
+    let open = toolwright::Tool::new("t", "Takes anything.", json!({}), async |_: serde_json::Value| Ok(()));
+    let shown = everything(&crate::support::toolbox([open]), "t", r#"{"a":[],"b":true,"c":false,"d":null}"#).await;
+    for (name, json_type) in [("a", "array"), ("b", "boolean"), ("c", "boolean"), ("d", "null")] {
+        assert!(shown.contains(&format!(r#"\"name\":\"{name}\",\"type\":\"{json_type}\""#)), "{shown}");
+    }
+}
+
+#[tokio::test]
 async fn events_carry_names_and_types_and_values_only_on_request() {
     /// Gives a link.
     #[tool(read)]

@@ -1,6 +1,5 @@
 //! One call from its start to its outcome, which is reported even if the call is dropped.
 
-use std::hash::BuildHasher;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
@@ -119,7 +118,7 @@ impl Failed {
 
 pub struct Flight<'a> {
     pub session: &'a Arc<Session>,
-    name: &'a str,
+    pub name: &'a str,
     pub entry: Option<&'a Entry>,
     pub scope: Scope,
     pub reporter: Reporter,
@@ -241,41 +240,6 @@ impl<'a> Flight<'a> {
             None => words.say(Phrase::NoSuchTool, &[("name", &name)]),
         };
         Cause::refusal(ErrorKind::UnknownTool, message).into()
-    }
-
-    fn fingerprint(&self, hasher: &impl BuildHasher, arguments: &str, is_valid: bool) -> u64 {
-        match self.entry.filter(|_| is_valid) {
-            Some(entry) => hasher.hash_one((self.name, entry.fingerprint(arguments))),
-            None if arguments.len() > self.session.registry.settings.max_argument_bytes => {
-                hasher.hash_one((self.name, arguments.len()))
-            }
-            None => hasher.hash_one((self.name, crate::arguments::loosely_sorted(arguments))),
-        }
-    }
-
-    #[inline(always)]
-    pub fn guard_loop(&mut self, arguments: &str, is_valid: bool) -> Result<(), Box<Failed>> {
-        let Some(live) =
-            self.session.live.as_ref().filter(|live| self.is_hosts && live.loops.has_failures() && !live.is_halted())
-        else {
-            return Ok(());
-        };
-        let Some(wait) = live.loops.refuses(self.fingerprint(&live.hasher, arguments, is_valid)) else { return Ok(()) };
-        // Its own refusal must not count, or a model that keeps asking would never be let through.
-        self.is_hosts = false;
-        Err(Failed::finally(Cause { retry_after: Some(wait), ..self.refusal(ErrorKind::Rejected, Phrase::Looping) }))
-    }
-
-    #[inline(always)]
-    pub fn note_for_loop_guard(&self, arguments: &str, is_valid: bool, result: &Attempted) {
-        let Some(live) = self.session.live.as_ref().filter(|_| self.is_hosts) else { return };
-        match result {
-            Ok(_) if !live.loops.has_failures() => {}
-            Ok(_) if self.entry.is_some_and(|entry| entry.info.policy.effect.may_write()) => live.loops.note_write(),
-            Ok(_) => live.loops.note_success(self.fingerprint(&live.hasher, arguments, is_valid)),
-            Err(failed) if failed.cause.kind.is_final() => {}
-            Err(_) => live.loops.note_failure(self.fingerprint(&live.hasher, arguments, is_valid)),
-        }
     }
 
     #[inline(always)]

@@ -1,7 +1,7 @@
 //! The one path of every call:
 //!
 //! ```text
-//! find the tool → read arguments → loop guard                      this file, `reading`
+//! find the tool → read arguments → loop guard                      `flight`, `reading`, `looping`
 //!   → for each source in the fallback chain, then the stale cache  `chain`, `stale`
 //!     → approval → `once_per` claim                                `approval`, `once`
 //!       → retry                                                    `retry`
@@ -21,6 +21,7 @@ mod chain;
 mod claim;
 mod flight;
 mod judge;
+mod looping;
 mod nested;
 mod once;
 mod reading;
