@@ -65,6 +65,7 @@ async fn the_fourth_identical_failure_is_refused_for_thirty_seconds_adjacent_or_
     let again = async |chat: &Conversation| is_looping(&chat.call("t", r#"{"id":1,"amount":2}"#).await);
     wait(29).await;
     assert_eq!((again(&chat).await, service.runs()), (true, 6));
+    assert_eq!(seen(&chat.call("t", r#"{"id":1,"amount":2}"#).await)["retry_after_s"], 1);
     assert!(!again(&toolbox.conversation()).await);
     wait(1).await;
     assert_eq!([again(&chat).await, again(&chat).await], [false, true]);
@@ -179,4 +180,22 @@ async fn a_missing_context_is_a_clear_failure() {
         seen(&toolbox.call("greet", "{}").await)["message"],
         "this conversation has no Account, which the tool needs"
     );
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_write_that_waits_for_an_earlier_one_heeds_its_own_token_and_no_past_cancellation() {
+    let service = Service::new([ok("").after(80), ok("")]);
+    let (chat, stop) =
+        (toolbox([service.tool("w", policy(Effect::Write))]).conversation(), toolwright::CancellationToken::new());
+    chat.cancel();
+    let write = || Request::new("w", "{}");
+    let mut events = chat.events();
+    let (outcomes, ()) = tokio::join!(chat.run_all(vec![write(), write().cancel_on(stop.clone()), write()]), async {
+        wait(65).await;
+        stop.cancel();
+        wait(1).await;
+        assert_eq!(names(&mut events).iter().filter(|name| *name == "finished").count(), 2);
+    });
+    assert_failed(&outcomes[1], ErrorKind::Cancelled);
+    assert_eq!((outcomes[2].is_ok(), service.starts()), (true, vec![0.0, 80.0]));
 }

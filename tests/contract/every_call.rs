@@ -161,6 +161,7 @@ async fn a_critical_tool_is_never_truncated() {
     assert_eq!(toolbox.call("t", "{}").await.text(), "0123");
     let outcome = toolbox.call("t", "{}").await;
     assert_failed(&outcome, ErrorKind::TooLarge);
+    assert!(outcome.text().contains("larger than 4 bytes"));
     assert!(!outcome.text().contains("0123") && outcome.text().contains("Do not guess"));
 }
 

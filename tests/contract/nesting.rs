@@ -106,7 +106,10 @@ async fn a_parent_cannot_swallow_a_privacy_failure() {
         Tool::with_call("t", "Ignores failures.", json!({}), run).policy(read()),
         Service::new([fail(ErrorKind::Privacy)]).tool("child", read()),
     ];
-    assert_failed(&toolbox(tools).conversation().call("t", "{}").await, ErrorKind::Privacy);
+    let outcome = toolbox(tools).conversation().call("t", "{}").await;
+    assert_failed(&outcome, ErrorKind::Privacy);
+    let cause = &outcome.failure().unwrap().cause;
+    assert_eq!((cause.stage, cause.not_applied), (toolwright::details::Stage::After, false));
 }
 
 #[tokio::test]
