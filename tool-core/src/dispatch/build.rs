@@ -11,11 +11,10 @@ use super::registry::{Entry, Registry, Settings};
 use super::vetting;
 use crate::arguments::nearest;
 use crate::guard::{Backoff, Breakers, Limits, RetryBudget};
-use crate::output::{ITEMS, PART_KEYWORD};
 use crate::policy::Policy;
 use crate::schema::{Schema, SchemaError};
 use crate::store::{Bounded, MemoryStore, Store};
-use crate::tool::{FallbackInfo, OutputSchema, Tool, ToolInfo, Values};
+use crate::tool::{FallbackInfo, Tool, ToolInfo, Values};
 
 /// Why a toolbox cannot be built.
 #[derive(Debug, thiserror::Error)]
@@ -176,7 +175,7 @@ fn entry(
             policy,
             fallbacks: fallbacks.collect(),
             reconcile: tool.reconcile.as_ref().map(|linked| linked.name.clone()),
-            optional_fields: optional_fields(&tool),
+            optional_fields: tool.output.optional_keys(&tool.optional_fields, tool.policy.critical),
             secrets,
             is_exported,
             output: tool.output.clone(),
@@ -185,16 +184,6 @@ fn entry(
         schema,
         tool,
     })
-}
-
-/// A result that is a list of parts has no field to list, and may fail in part without that.
-fn optional_fields(tool: &Tool) -> Vec<String> {
-    match &tool.output {
-        OutputSchema::Derived(generate) if !tool.policy.critical && generate()["items"].get(PART_KEYWORD).is_some() => {
-            vec![ITEMS.into()]
-        }
-        output => output.serialized_names(&tool.optional_fields),
-    }
 }
 
 /// A call runs its tool's links too, and hands them its arguments, so what is true of one bears on the other.

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::OutputSchema;
 use crate::failure::Kinds;
-use crate::output::PART_KEYWORD;
+use crate::output::{ITEMS, PART_KEYWORD};
 use crate::policy::Policy;
 
 /// A tool as its toolbox runs it.
@@ -64,10 +64,15 @@ impl ToolInfo {
 }
 
 impl OutputSchema {
-    /// The keys under which the Rust fields `listed` are serialized.
-    pub(crate) fn serialized_names(&self, listed: &[String]) -> Vec<String> {
-        let (Self::Derived(generate), [_, ..]) = (self, listed) else { return listed.to_vec() };
+    /// The keys of the result that may fail alone: the serialized names of the Rust fields `listed`.
+    ///
+    /// A result that is a list of parts has no field to list, and may fail in part without that.
+    pub(crate) fn optional_keys(&self, listed: &[String], is_critical: bool) -> Vec<String> {
+        let Self::Derived(generate) = self else { return listed.to_vec() };
         let schema = generate();
+        if !is_critical && schema["items"].get(PART_KEYWORD).is_some() {
+            return vec![ITEMS.into()];
+        }
         let is_part = |field: &Value| [field, &field["items"]].iter().any(|schema| schema.get(PART_KEYWORD).is_some());
         let fields = schema["properties"].as_object().into_iter().flatten();
         let parts: Vec<_> = fields.filter(|(_, field)| is_part(field)).map(|(key, _)| key.clone()).collect();
